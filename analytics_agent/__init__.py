@@ -1,0 +1,1 @@
+"""A read-only analytics MCP server on PostgreSQL."""

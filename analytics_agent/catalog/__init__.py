@@ -1,0 +1,1 @@
+"""What is known about the tables: profiles, keys, joins, notes and search."""

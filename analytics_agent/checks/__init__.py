@@ -1,0 +1,1 @@
+"""Claims, query traps, validation and challenges."""

@@ -1,0 +1,1 @@
+"""The append-only record of sessions, sources, executions, artifacts and evidence."""

@@ -1,0 +1,1 @@
+"""Runs an agent's Python where it can harm nothing."""
