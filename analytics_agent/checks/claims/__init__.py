@@ -1,0 +1,16 @@
+"""Bind each figure of a claim to a cell of the results that it cites."""
+
+from analytics_agent.checks.claims.check import check_claim
+from analytics_agent.checks.claims.cited import Cited
+from analytics_agent.checks.claims.records import BoundCell, ClaimCheck, Figure
+from analytics_agent.checks.claims.sentences import Sentence, split_sentences
+
+__all__ = [
+    "BoundCell",
+    "Cited",
+    "ClaimCheck",
+    "Figure",
+    "Sentence",
+    "check_claim",
+    "split_sentences",
+]

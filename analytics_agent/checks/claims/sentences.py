@@ -1,0 +1,84 @@
+"""Split prose or Markdown into the sentences that are checked one at a time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+_MARKER = re.compile(r"\s*(?:>\s*)*(?:#{1,6}\s+|[-*+•]\s+(?:\[[ xX]\]\s+)?|\d{1,3}[.)]\s+)?")
+_FENCE = re.compile(r"\s*(```|~~~)")
+_RULE = re.compile(r"[\s|:=*_-]*")
+_BORDER = re.compile(r"(?<!\\)\|")
+_STOP = re.compile(r"[.!?][\"'”’)*_]*(?=\s+[^\sa-z])")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:vs|approx|ca|e\.g|i\.e|incl|excl|avg|est|mrs?|ms|dr|st|mt|fig|u\.s|u\.k"
+    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)|(?-i:\bNo|\s[A-Z]))$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    start: int
+    end: int
+    headers: tuple[str, ...] = ()
+    """For a row of a table, the headers of its cells."""
+
+
+def split_sentences(text: str) -> list[Sentence]:
+    """Headings, list items and table rows stand alone; code blocks are left out."""
+    return [
+        sentence
+        for block in _blocks(text)
+        for sentence in ([block] if block.headers else _sentences(block))
+    ]
+
+
+def table_cells(row: str) -> list[tuple[int, int]]:
+    """The span of each cell in a row of a Markdown table."""
+    borders = [-1, *(border.start() for border in _BORDER.finditer(row)), len(row)]
+    spans = [(left + 1, right) for left, right in pairwise(borders)]
+    return spans[row.startswith("|") : len(spans) - row.endswith("|")]
+
+
+def _blocks(text: str) -> Iterator[Sentence]:
+    lines = list(re.finditer(r"^.*$", text, re.MULTILINE))
+    headers: tuple[str, ...] = ()
+    opened: tuple[int, int] | None = None
+    in_code = False
+    for number, match in enumerate(lines):
+        line = match[0].rstrip()
+        marker = _MARKER.match(line)
+        assert marker
+        start, end = match.start() + marker.end(), match.start() + len(line)
+        fence = bool(_FENCE.match(line))
+        in_code ^= fence
+        below = lines[number + 1][0] if number + 1 < len(lines) else ""
+        is_header = "|" in line and "|" in below and bool(_RULE.fullmatch(below))
+        headers = headers if "|" in line else ()
+        is_prose = not (fence or in_code or is_header or _RULE.fullmatch(line))
+        if opened and (not is_prose or headers or marker[0].strip("> \t")):
+            yield Sentence(text[slice(*opened)], *opened)
+            opened = None
+        if is_header and not in_code:
+            row = text[start:end]
+            headers = tuple(row[left:right].strip() for left, right in table_cells(row))
+        elif is_prose and (headers or "#" in marker[0]):
+            yield Sentence(text[start:end], start, end, headers)
+        elif is_prose:
+            opened = (opened[0] if opened else start, end)
+    if opened:
+        yield Sentence(text[slice(*opened)], *opened)
+
+
+def _sentences(block: Sentence) -> Iterator[Sentence]:
+    text = block.text
+    stops = [
+        stop.end()
+        for stop in _STOP.finditer(text)
+        if not _ABBREVIATION.search(text, max(0, stop.start() - 8), stop.start())
+    ]
+    for left, right in zip([0, *stops], [*stops, len(text)], strict=True):
+        if sentence := text[left:right].lstrip():
+            yield Sentence(sentence, block.start + right - len(sentence), block.start + right)
