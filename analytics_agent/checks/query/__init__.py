@@ -1,0 +1,1 @@
+"""One analysis of a query, shared by every check: its names, lineage, types and grain."""

@@ -1,0 +1,100 @@
+"""Where a value comes from, followed through aliases, CTEs and subqueries."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from analytics_agent.catalog.records import ColumnProfile, TableProfile
+from analytics_agent.checks.query.blocks import Block, Query, Ref, Source, Term
+from analytics_agent.checks.query.syntax import bare
+
+
+class Origin(NamedTuple):
+    """A table's column, which reaches an expression unchanged."""
+
+    table: TableProfile
+    column: ColumnProfile
+    path: tuple[Ref, ...]
+    """The names that it goes by, from the expression down to the table."""
+
+    @property
+    def ref(self) -> Ref:
+        return self.path[-1]
+
+    @property
+    def label(self) -> str:
+        return f"{self.table.table}.{self.column.name}"
+
+    @property
+    def filled(self) -> int:
+        return self.table.row_count - (self.column.nulls or 0)
+
+    @property
+    def repeats(self) -> bool | None:
+        """Whether two of the table's rows share a value."""
+        if self.table.key == (self.column.name,):
+            return False
+        if not self.table.exact or self.column.distinct is None:
+            return None
+        return self.column.distinct < self.filled
+
+
+def origin(term: Term) -> Origin | None:
+    path: list[Ref] = []
+    while ref := term.block.resolve(term.node):
+        path.append(ref)
+        if ref.source.table and ref.profile:
+            return Origin(ref.source.table, ref.profile, tuple(path))
+        if not ref.source.inner or not ref.definitions():
+            break
+        term = ref.definitions()[0]
+    return None
+
+
+def definition(term: Term, strip: Callable[[exp.Expr], exp.Expr] = bare) -> Term:
+    """The expression that a name stands for, looking through what `strip` takes off."""
+    while True:
+        term = term.at(strip(term.node))
+        ref = term.block.resolve(term.node)
+        if not ref or not ref.source.inner or not ref.definitions():
+            return term
+        term = ref.definitions()[0]
+
+
+def ancestry(term: Term) -> Iterator[Ref]:
+    """Every column that an expression is computed from, at any depth."""
+    seen: set[Ref] = set()
+    stack = [term]
+    while stack:
+        block, node = stack.pop()
+        for ref in block.refs(node):
+            if ref not in seen:
+                seen.add(ref)
+                stack += ref.definitions()
+                yield ref
+
+
+def origins(term: Term) -> list[Origin]:
+    found = (origin(ref.term) for ref in ancestry(term) if ref.source.table)
+    return [one for one in found if one]
+
+
+def beneath(block: Block) -> Iterator[Source]:
+    """A block's sources, and theirs in turn."""
+    for source in block.sources:
+        yield source
+        for arm in source.arms:
+            yield from beneath(arm)
+
+
+def used_columns(query: Query) -> dict[str, set[str]]:
+    """The columns of each table that a statement selects, joins, filters, groups or sorts by."""
+    terms = [Term(arm, output.node) for arm in query.arms for output in arm.outputs]
+    for block in query.blocks.values():
+        nodes = (*block.find(exp.Column), *block.predicates, *block.group)
+        terms += [Term(block, node) for node in nodes]
+    used: dict[str, set[str]] = {}
+    for found in (found for term in terms for found in origins(term)):
+        used.setdefault(found.table.table, set()).add(found.column.name)
+    return used
