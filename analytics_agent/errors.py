@@ -1,5 +1,7 @@
 """The one exception that faces show to their users."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 
 
@@ -24,3 +26,13 @@ class AnalyticsError(Exception):
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
+
+
+@contextmanager
+def unavailable_disk() -> Iterator[None]:
+    """Turns a full, read-only or forbidden disk into a failure that a face can show."""
+    try:
+        yield
+    except OSError as error:
+        message = f"{error}. Check the space and the permissions there, then try again."
+        raise AnalyticsError(Code.UNAVAILABLE, message) from error
