@@ -4,6 +4,8 @@ from typing import Any, TypeAlias
 
 from analytics_agent.records import Record
 
+PARQUET = "application/vnd.apache.parquet"
+
 # Whatever JSON would damage (numeric, dates, NaN, huge integers) is PostgreSQL's own text.
 Cell: TypeAlias = bool | int | float | str | None
 
