@@ -13,9 +13,14 @@ if TYPE_CHECKING:
 
 class Reader(Protocol):
     async def query(
-        self, sql: str, *, parent_id: str | None = None, timeout_seconds: float | None = None
+        self,
+        sql: str,
+        *,
+        parent_id: str | None = None,
+        timeout_seconds: float | None = None,
+        warnings: bool = True,
     ) -> Execution:
-        """Refresh the sources, run the statement and record it; a failure is recorded and raised."""
+        """Refresh the sources, run the statement, record it. A failure is recorded and raised."""
 
     async def result(self, execution: Execution) -> Result:
         """Every row of a result as exact cells, spilled ones too."""

@@ -1,5 +1,6 @@
 """The ledger's records: source → execution → artifact → evidence, within a session."""
 
+import hashlib
 import secrets
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias
@@ -16,13 +17,15 @@ Classification: TypeAlias = Literal[
     "source_fact", "derived_fact", "interpretation", "recommendation"
 ]
 Verdict: TypeAlias = Literal["supported", "unsupported", "no_figures"]
+ArtifactKind: TypeAlias = Literal["table", "chart", "file", "report"]
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 
 
-def new_id(prefix: str) -> str:
-    """Fifty random bits: short for a model to copy, and too many to collide."""
-    return f"{prefix}_{''.join(_ALPHABET[byte % 32] for byte in secrets.token_bytes(10))}"
+def new_id(prefix: str, *content: object) -> str:
+    """Sixty bits, short enough for a model to copy: random, or the same for the same content."""
+    seed = hashlib.sha256(repr(content).encode()).digest() if content else secrets.token_bytes(12)
+    return f"{prefix}_{''.join(_ALPHABET[byte % 32] for byte in seed[:12])}"
 
 
 class Entry(Record):
@@ -81,11 +84,11 @@ class Execution(Entry):
 
 
 class Artifact(Entry):
-    """A file that never changes, stored under its hash."""
+    """A file that never changes."""
 
     session_id: str
     execution_id: str | None
-    kind: Literal["table", "chart", "file", "report"]
+    kind: ArtifactKind
     name: str
     media_type: str
     sha256: str
