@@ -1,1 +1,5 @@
-"""The use cases, and the Python API."""
+"""The use cases, and the Python API. Each name in `__init__.pyi` is imported on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
