@@ -1,0 +1,39 @@
+"""A result as CSV or JSON."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from analytics_agent.gateway.results import Cell
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+
+
+def write_csv(out: TextIO, columns: Sequence[str], batches: Iterable[list[list[Cell]]]) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    writer = csv.writer(out)
+    writer.writerow(map(_inert, columns))
+    for rows in batches:
+        writer.writerows(map(_inert, row) for row in rows)
+
+
+def write_json(out: TextIO, head: dict[str, object], batches: Iterable[list[list[Cell]]]) -> None:
+    """One object: the head's fields, then `rows`, written as they come."""
+    out.write(_minified(head | {"rows": []})[:-2])
+    for number, rows in enumerate(filter(None, batches)):
+        out.write(("," if number else "") + _minified(rows)[1:-1])
+    out.write("]}\n")
+
+
+def _minified(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _inert(cell: Cell) -> Cell:
+    if isinstance(cell, str):
+        risky = cell.lstrip(" ").startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell)
+        return f"'{cell}" if risky else cell
+    return str(cell).lower() if isinstance(cell, bool) else cell
