@@ -2,12 +2,9 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
-from contextlib import asynccontextmanager, contextmanager
-from pathlib import Path
+from contextlib import asynccontextmanager
 
 import pytest
 from hypothesis import settings as hypothesis
@@ -19,6 +16,7 @@ from analytics_agent.database.embedded import Cluster
 from analytics_agent.server.access import Access
 from analytics_agent.server.app import AnalyticsServer
 from analytics_agent.settings import Settings
+from benchmarks.stock import reachable_folder
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")
@@ -51,17 +49,6 @@ class Host:
 
     async def rows(self, sql, **arguments):
         return (await self("query_data", sql=sql, **arguments))["rows"]
-
-
-@contextmanager
-def reachable_folder():
-    """Under root PostgreSQL runs as another user, who cannot enter pytest's own folders."""
-    folder = Path(tempfile.mkdtemp(prefix="analytics-test-"))
-    folder.chmod(0o755)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def environment(settings):
