@@ -17,10 +17,30 @@ Folders = Annotated[
 ]
 
 
-@with_settings("query_timeout_seconds", "sandbox")
-async def command(settings: Settings, folders: Folders = None) -> None:
-    """Speak MCP over stdio, for Claude Code, Codex or another host."""
+@with_settings("query_timeout_seconds", "sandbox", "token", "allowed_hosts")
+async def command(
+    settings: Settings,
+    folders: Folders = None,
+    http: Annotated[bool, typer.Option("--http", help="Speak Streamable HTTP at /mcp.")] = False,
+    host: Annotated[str, typer.Option(help="With --http, the address to bind.")] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="With --http; 0 takes a free one.")
+    ] = 8750,
+) -> None:
+    """Speak MCP over stdio, for Claude Code, Codex or another host; or over HTTP, for a team."""
     from analytics_agent.server.access import Access
     from analytics_agent.server.app import AnalyticsServer
 
-    await AnalyticsServer(Access(folders or [Path.cwd()], settings)).run_stdio_async()
+    access = Access(folders or [Path.cwd()], settings, shared=http)
+    if not http:
+        return await AnalyticsServer(access).run_stdio_async()
+
+    from analytics_agent.server.http import http_app
+    from analytics_agent.server.listening import address, listen, server_for, token_of
+
+    token = token_of(settings)
+    with listen(host, port) as listener:
+        print(f"MCP at {address(listener)}/mcp", flush=True)
+        if not settings.token:
+            print(f"Authorization: Bearer {token}", flush=True)
+        await server_for(http_app(access, token)).serve([listener])
