@@ -1,10 +1,18 @@
 """What is known about a workspace's tables. None always means "not known", never "none"."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from analytics_agent.records import Record
+
+_FAMILIES = {
+    **dict.fromkeys(("smallint", "integer", "bigint", "numeric", "double precision"), "number"),
+    **dict.fromkeys(("text", "character varying", "character"), "text"),
+    **dict.fromkeys(("date", "timestamp without time zone", "timestamp with time zone"), "time"),
+    "uuid": "uuid",
+    "": "unknown",  # a file that has not been read yet
+}
 
 
 class ColumnProfile(Record):
@@ -23,6 +31,15 @@ class ColumnProfile(Record):
     months: dict[str, int] | None = None
     """Rows for each `YYYY-MM` that has any."""
     always_midnight: bool | None = None
+    common: tuple[str, ...] = ()
+    """Frequent short values of a text column that has too many for `values`; for search."""
+    description: str = ""
+    """An attached database's comment."""
+
+    @property
+    def family(self) -> str | None:
+        """Columns of one family can be joined; None for a type that identifies nothing."""
+        return _FAMILIES.get(self.type.partition("(")[0])
 
 
 class TableProfile(Record):
@@ -34,6 +51,59 @@ class TableProfile(Record):
     duplicate_rows: int | None = None
     exact: bool = True
     """False where the counts are an attached database's estimates."""
+    description: str = ""
+    """An attached database's comment."""
+
+    @classmethod
+    def unread(cls, table: str, columns: Iterable[str] = ()) -> Self:
+        """A file of which only the names are known."""
+        named = tuple(ColumnProfile(name=name, type="") for name in columns)
+        return cls(table=table, source_id="", row_count=0, columns=named, exact=False)
+
+    @property
+    def measured(self) -> bool:
+        """Whether there are rows, and the counts come from all of them."""
+        return self.exact and self.row_count > 0
+
+    def is_unique(self, column: ColumnProfile) -> bool:
+        """Whether it is known that no non-null value of the column repeats."""
+        if self.key == (column.name,):
+            return True
+        return self.measured and column.distinct == self.row_count - (column.nulls or 0) > 0
+
+    def with_columns(self, changes: Mapping[str, Mapping[str, object]]) -> Self:
+        """A copy in which the named columns have these fields."""
+        columns = (
+            column.model_copy(update=changes[column.name]) if column.name in changes else column
+            for column in self.columns
+        )
+        return self.model_copy(update={"columns": tuple(columns)})
+
+    def with_distinct(self, counts: Mapping[str, int]) -> Self:
+        return self.with_columns({name: {"distinct": count} for name, count in counts.items()})
+
+
+Basis = Literal["declared", "name", "role", "values"]
+
+
+@dataclass(frozen=True)
+class Link:
+    """A join that is not yet measured."""
+
+    child: str
+    child_columns: tuple[str, ...]
+    parent: str
+    parent_columns: tuple[str, ...]
+    basis: Basis = "name"
+    """Why it is suspected; the weaker the reason, the more the data must show."""
+
+    def fits(self, tables: Mapping[str, TableProfile]) -> bool:
+        """Whether both ends exist."""
+        ends = ((self.child, self.child_columns), (self.parent, self.parent_columns))
+        return len(self.child_columns) == len(self.parent_columns) and all(
+            table in tables and {column.name for column in tables[table].columns} >= set(columns)
+            for table, columns in ends
+        )
 
 
 class Join(Record):

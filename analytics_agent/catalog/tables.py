@@ -8,6 +8,7 @@ from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 from pydantic import JsonValue
 
+from analytics_agent.catalog import store
 from analytics_agent.database.pool import Connection
 from analytics_agent.sources.discovery import Source
 from analytics_agent.sources.names import unique
@@ -87,6 +88,8 @@ async def unload(connection: Connection, workspace_id: str, listing: Listing) ->
         await lock(connection, workspace_id, listing.path)
         table = sql.Identifier(workspace_id, listing.name)
         await connection.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(table))
+        for current in (await listings(connection, workspace_id, listing.path)).values():
+            await store.forget(connection, current.source_id)
         await connection.execute(
             """
             UPDATE catalog.tables SET stamp = NULL, source_id = NULL

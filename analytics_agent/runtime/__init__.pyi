@@ -8,7 +8,7 @@ from .external import register_external_execution as register_external_execution
 from .opening import Runtime as Runtime
 from .opening import connect as connect
 from .opening import open_runtime as open_runtime
-from .orientation import inspect_source as inspect_source
+from .inspection import inspect_source as inspect_source
 from .orientation import list_sources as list_sources
 from .progress import watching_loads as watching_loads
 from .python import capabilities as capabilities

@@ -47,8 +47,15 @@ class Table:
     def fraction_read(self) -> float:
         return self.reading.fraction_read if self.reading else float(self.load is None)
 
+    @property
+    def size_bytes(self) -> int:
+        try:
+            return sum(file.stat().st_size for file in self.source.files)
+        except OSError:
+            return 0
+
     def stamp(self) -> str | None:
-        return loading.current_stamp(self.source, self.listing.options)
+        return loading.current_stamp(self.source, self.listing)
 
     def is_fresh(self) -> bool:
         return self.listing.stamp is not None and self.listing.stamp == self.stamp()
@@ -161,7 +168,7 @@ class Files:
 
     def _start_all(self, stale: list[Table]) -> list[asyncio.Task[None]]:
         # The largest start first, so that the small ones fill the time beside them.
-        for table in sorted(stale, key=_size_bytes, reverse=True):
+        for table in sorted(stale, key=lambda table: table.size_bytes, reverse=True):
             if not table.load and not (table.failure and table.failed_stamp == table.stamp()):
                 table.load = asyncio.create_task(self._attempt(table))
                 self._loads.add(table.load)
@@ -197,10 +204,3 @@ class Files:
                 table.failure = None
         finally:
             table.reading = None
-
-
-def _size_bytes(table: Table) -> int:
-    try:
-        return sum(file.stat().st_size for file in table.source.files)
-    except OSError:
-        return 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING
 from psycopg import sql
 from pydantic import JsonValue
 
-from analytics_agent.catalog import tables
+from analytics_agent.catalog import store, tables
+from analytics_agent.catalog.notes import notes_in
 from analytics_agent.catalog.tables import Listing
 from analytics_agent.database.pool import Connection
 from analytics_agent.errors import AnalyticsError, Code
@@ -20,12 +22,19 @@ from analytics_agent.sources.discovery import Source, stamp
 from analytics_agent.sources.options import READER_VERSION, ReadOptions
 
 if TYPE_CHECKING:
+    from analytics_agent.catalog.profiling.profiler import Profiler
     from analytics_agent.sources.reading import Reading
 
 
-def current_stamp(source: Source, options: dict[str, JsonValue]) -> str | None:
+def current_stamp(source: Source, listing: Listing) -> str | None:
     """Equal to a listing's stamp exactly when its loaded copy is up to date."""
-    return (found := stamp(source)) and _stamp(found, options)
+    return (found := stamp(source)) and _stamp(found, options_of(source, listing))
+
+
+def options_of(source: Source, listing: Listing) -> dict[str, JsonValue]:
+    """Those in the notes, under those given to `inspect_source`."""
+    noted = notes_in(source.root).on(listing.name).options
+    return noted.model_dump(exclude_unset=True) | listing.options if noted else listing.options
 
 
 async def load(
@@ -43,11 +52,12 @@ async def load(
             if not (listing := known.get(source.path)):
                 raise AnalyticsError(Code.NOT_FOUND, f"{source.path} is gone.")
             listing = listing if options is None else replace(listing, options=options)
-            if listing.stamp and listing.stamp == current_stamp(source, listing.options):
+            if listing.stamp and listing.stamp == current_stamp(source, listing):
                 return listing  # another process was first
-            reading = await asyncio.to_thread(_read, source, listing.options)
+            in_force = options_of(source, listing)
+            reading = await asyncio.to_thread(_read, source, in_force)
             on_reading(reading)
-            return await _swap_in(connection, workspace_id, listing, reading)
+            return await _swap_in(connection, workspace_id, listing, reading, in_force)
     except AnalyticsError as error:
         if source.path in error.message:
             raise
@@ -61,12 +71,14 @@ def _read(source: Source, options: dict[str, JsonValue]) -> Reading:
 
 
 async def _swap_in(
-    connection: Connection, workspace_id: str, listing: Listing, reading: Reading
+    connection: Connection, workspace_id: str, listing: Listing, reading: Reading, options: dict[str, JsonValue]
 ) -> Listing:
+    from analytics_agent.catalog.profiling.staging import finish_table
+
     staged = sql.Identifier(workspace_id, new_id("staged"))
-    row_count = await _stage(connection, staged, reading)
+    row_count, profiler = await _stage(connection, staged, reading)
     # The same bytes read the same way are the same version, however often they are loaded.
-    content = (listing.path, listing.name, reading.fingerprint, _stamp("", listing.options))
+    content = (listing.path, listing.name, reading.fingerprint, _stamp("", options))
     version = SourceVersion(
         id=new_id("src", workspace_id, *content),
         workspace_id=workspace_id,
@@ -74,13 +86,13 @@ async def _swap_in(
         table_name=listing.name,
         fingerprint=reading.fingerprint,
         row_count=row_count,
-        options=listing.options,
+        options=options,
         notices=reading.notices,
     )
+    profile = await finish_table(connection, staged, profiler, listing.name, version.id)
     await connection.execute(
         sql.SQL(
             """
-            ANALYZE {staged};
             COMMENT ON TABLE {staged} IS {version};
             DROP TABLE IF EXISTS {table};
             ALTER TABLE {staged} RENAME TO {name}
@@ -92,23 +104,29 @@ async def _swap_in(
             name=sql.Identifier(listing.name),
         )
     )
-    loaded = replace(listing, stamp=_stamp(reading.stamp, listing.options), source_id=version.id)
+    loaded = replace(listing, stamp=_stamp(reading.stamp, options), source_id=version.id)
+    if listing.source_id != version.id:
+        await store.forget(connection, listing.source_id)
+    await store.add_profile(connection, profile)
     await tables.mark_loaded(connection, workspace_id, loaded)
     await append_on(connection, version)
     return loaded
 
 
-async def _stage(connection: Connection, staged: sql.Identifier, reading: Reading) -> int:
+async def _stage(connection: Connection, staged: sql.Identifier, reading: Reading) -> tuple[int, Profiler]:
+    from analytics_agent.catalog.profiling.profiler import Profiler
     from analytics_agent.gateway.load import copy_into
     from analytics_agent.sources.reading import Retyped
 
     while True:
         try:
             async with connection.transaction():
-                return await copy_into(connection, staged, reading.schema, reading.batches())
+                profiler = Profiler(reading.schema)
+                batches = profiler.watch(reading.batches())
+                return await copy_into(connection, staged, reading.schema, batches), profiler
         except Retyped:
             continue
 
 
 def _stamp(of_file: str, options: dict[str, JsonValue]) -> str:
-    return f"{READER_VERSION} {sorted(options.items())} {of_file}"
+    return f"{READER_VERSION} {json.dumps(options, sort_keys=True) if options else ''} {of_file}"

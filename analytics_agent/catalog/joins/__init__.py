@@ -1,0 +1,1 @@
+"""Joins: guessed from names, confirmed on the data."""

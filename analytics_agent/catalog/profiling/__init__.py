@@ -1,0 +1,1 @@
+"""What each table holds, measured once for each source version."""

@@ -1,0 +1,218 @@
+"""`list_sources`: the whole workspace in one reply, in less detail as it grows."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import islice
+from typing import Literal
+
+from analytics_agent.catalog.notes import Notes, mistakes, notes_in
+from analytics_agent.catalog.records import TableProfile
+from analytics_agent.catalog.summaries import (
+    ColumnSummary,
+    ExampleSummary,
+    JoinSummary,
+    MetricSummary,
+    column_outline,
+    column_summary,
+    example_summary,
+    fitting,
+    join_summary,
+    metric_summary,
+    size_bytes,
+)
+from analytics_agent.errors import AnalyticsError, Code
+from analytics_agent.ledger.records import SourceVersion
+from analytics_agent.records import Record
+from analytics_agent.runtime.files import Table
+from analytics_agent.runtime.knowledge import knowledge_of
+from analytics_agent.runtime.session import Session
+from analytics_agent.runtime.survey import SMALL_TABLES, Survey, survey
+
+PAGE_TABLES = 200
+_MAX_VALUES = 30
+_REPLY_BYTES = 36_000
+_JOINS_BYTES = 10_000
+_NOTES_BYTES = 4_000
+_BRIEF_COLUMNS = 40
+_NOTICE_CHARACTERS = 240
+
+Detail = Literal["full", "types", "names", "sizes"]
+_LEFT_OUT: dict[Detail, str] = {
+    "types": "Values and ranges are left out",
+    "names": "Types, values and the columns of wide tables are left out",
+    "sizes": "Columns are left out",
+}
+
+
+class SourceSummary(Record):
+    table: str
+    path: str
+    source_id: str = ""
+    description: str = ""
+    rows: int | None = None
+    rows_estimated: bool = False
+    bytes: int | None = None
+    """The size of a file that is not loaded; the first query on it loads it."""
+    loading: float | None = None
+    error: str | None = None
+    key: tuple[str, ...] = ()
+    duplicate_rows: int = 0
+    columns: tuple[ColumnSummary, ...] | tuple[str, ...] = ()
+    more_columns: int = 0
+    notices: tuple[str, ...] = ()
+
+
+class Orientation(Record):
+    description: str = ""
+    sources: tuple[SourceSummary, ...]
+    joins: tuple[JoinSummary, ...] = ()
+    likely_joins: tuple[JoinSummary, ...] = ()
+    """From names alone: a table is not loaded, or has no rows."""
+    metrics: tuple[MetricSummary, ...] = ()
+    examples: tuple[ExampleSummary, ...] = ()
+    notices: tuple[str, ...] = ()
+    total: int | None = None
+    next_offset: int | None = None
+    more: str | None = None
+    """What was left out, and how to get it."""
+
+
+async def list_sources(session: Session, pattern: str | None = None, offset: int = 0) -> Orientation:
+    if offset < 0:
+        raise AnalyticsError(Code.BAD_ARGUMENT, "`offset` cannot be negative.")
+    known = await session.workspace.files.scan()
+    matching = [table for table in known.values() if _matches(table, pattern)]
+    page = matching[offset : offset + PAGE_TABLES]
+    if len(matching) <= SMALL_TABLES:
+        found = await survey(session.workspace, page)
+        details: tuple[Detail, ...] = ("full", "types", "names", "sizes")
+    else:
+        found, details = await _names_only(session, page), ("sizes",)
+    frame, cuts = _frame(found)
+    notices = await _reading_notices(session, found) if len(details) > 1 else {}
+    for detail in details:
+        summaries = (
+            _summary(table, found.tables[table.name], found.notes, notices, detail) for table in page
+        )
+        sources = fitting(summaries, _REPLY_BYTES - size_bytes(frame))
+        if len(sources) == len(page):
+            break
+    if detail != "full":
+        cuts.append(f"{_LEFT_OUT[detail]}: use `pattern`, search_metadata or inspect_source.")
+    end = offset + len(sources)
+    if end < len(matching):
+        cuts.append(f"The next tables are at offset={end}.")
+    if not page:
+        cuts.append(_why_empty(len(known), len(matching)))
+    return frame.model_copy(
+        update={
+            "sources": sources,
+            "total": len(matching) if len(sources) < len(matching) else None,
+            "next_offset": end if end < len(matching) else None,
+            "more": " ".join(cuts) or None,
+        }
+    )
+
+
+def _matches(table: Table, pattern: str | None) -> bool:
+    """A glob over the name or the path; without a wildcard, any part of them."""
+    if not pattern:
+        return True
+    glob = pattern.lower().replace("%", "*")
+    names = (table.name, table.source.path.lower())
+    return any(pattern.lower() in name or fnmatchcase(name, glob) for name in names)
+
+
+async def _names_only(session: Session, page: Sequence[Table]) -> Survey:
+    """Reads no file."""
+    workspace = session.workspace
+    loaded = await (await knowledge_of(workspace)).profiles([t.name for t in page if t.is_fresh()])
+    tables = {t.name: loaded.get(t.name) or TableProfile.unread(t.name) for t in page}
+    notes = notes_in(workspace.root)
+    everything = {name: TableProfile.unread(name) for name in workspace.files.tables}
+    return Survey(tables, (), (), notes, tuple(islice(mistakes(notes, everything | tables), 10)))
+
+
+def _frame(found: Survey) -> tuple[Orientation, list[str]]:
+    """Everything but the tables, and what was cut from it."""
+    notes = found.notes
+    joins = fitting(map(join_summary, found.joins), _JOINS_BYTES)
+    likely = fitting(map(join_summary, found.likely), _JOINS_BYTES - sum(map(size_bytes, joins)))
+    metrics = fitting((metric_summary(*named) for named in notes.metrics.items()), _NOTES_BYTES)
+    examples = fitting(map(example_summary, notes.examples), _NOTES_BYTES)
+    counts = {
+        "joins": len(found.joins) + len(found.likely) - len(joins) - len(likely),
+        "metrics": len(notes.metrics) - len(metrics),
+        "examples": len(notes.examples) - len(examples),
+    }
+    cuts = [f"search_metadata finds {n} more {kind}." for kind, n in counts.items() if n]
+    frame = Orientation(
+        description=notes.description,
+        sources=(),
+        joins=joins,
+        likely_joins=likely,
+        metrics=metrics,
+        examples=examples,
+        notices=found.notices,
+    )
+    return frame, cuts
+
+
+async def _reading_notices(session: Session, found: Survey) -> dict[str, list[str]]:
+    ids = [table.source_id for table in found.tables.values() if table.source_id]
+    versions = await session.ledger.get_all(SourceVersion, session.workspace.id, ids)
+    return {version.id: version.notices for version in versions}
+
+
+def _summary(
+    table: Table, profile: TableProfile, notes: Notes, notices: dict[str, list[str]], detail: Detail
+) -> SourceSummary:
+    noted, loaded = notes.on(table.name), bool(profile.source_id)
+    columns: tuple[ColumnSummary, ...] | tuple[str, ...] = ()
+    if detail == "sizes":
+        pass
+    elif detail == "names" or not loaded:
+        columns = tuple(column.name for column in profile.columns)
+        columns = columns[:_BRIEF_COLUMNS] if detail == "names" else columns
+    elif detail == "types":
+        columns = tuple(column_outline(c, noted.columns.get(c.name, "")) for c in profile.columns)
+    else:
+        columns = tuple(
+            column_summary(c, noted.columns.get(c.name, ""), _MAX_VALUES) for c in profile.columns
+        )
+    failure = None if loaded or table.load else table.failure
+    return SourceSummary(
+        table=table.name,
+        path=table.source.path,
+        source_id=profile.source_id,
+        description=_shortened(noted.description or profile.description, detail != "full"),
+        rows=profile.row_count if loaded else None,
+        rows_estimated=loaded and not profile.exact,
+        bytes=None if loaded else table.size_bytes,
+        loading=round(table.fraction_read, 2) if table.load else None,
+        error=_shortened(str(failure), detail != "full") if failure else None,
+        key=profile.key,
+        duplicate_rows=profile.duplicate_rows or 0,
+        columns=columns,
+        more_columns=len(profile.columns) - len(columns) if columns else 0,
+        notices=tuple(_first_notices(notices.get(profile.source_id, []), detail)),
+    )
+
+
+def _first_notices(notices: list[str], detail: Detail) -> Iterator[str]:
+    shown = notices[: 3 if detail == "full" else 0]
+    yield from (_shortened(notice, True) for notice in shown)
+    if left := len(notices) - len(shown):
+        yield f"inspect_source has {left} {'more ' if shown else ''}on how this file was read."
+
+
+def _shortened(text: str, wanted: bool) -> str:
+    return text[:_NOTICE_CHARACTERS] + "…" if wanted and len(text) > _NOTICE_CHARACTERS else text
+
+
+def _why_empty(in_workspace: int, matching: int) -> str:
+    if matching:
+        return f"There are only {matching} tables; lower `offset`."
+    if in_workspace:
+        return f"None of the {in_workspace} tables matches `pattern`; try search_metadata."
+    return "The workspace has no CSV, TSV, Parquet or Excel file."
