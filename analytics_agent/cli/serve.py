@@ -33,7 +33,8 @@ async def command(
 
     access = Access(folders or [Path.cwd()], settings, shared=http)
     if not http:
-        return await AnalyticsServer(access).run_stdio_async()
+        await AnalyticsServer(access).run_stdio_async()
+        return
 
     from analytics_agent.server.http import http_app
     from analytics_agent.server.listening import address, listen, server_for, token_of

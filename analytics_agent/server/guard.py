@@ -48,7 +48,7 @@ class Guard:
         token: str,
         terms: Callable[[Request], Terms],
         allowed_hosts: str = "",
-        capacity: Capacity = Capacity(),  # noqa: B008 (frozen)
+        capacity: Capacity = Capacity(),
     ) -> None:
         self._app, self._token, self._terms, self._capacity = app, token.encode(), terms, capacity
         named = {_host_name(host.strip()) for host in allowed_hosts.split(",")}

@@ -17,9 +17,10 @@ BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
 def program(*names):
     """The first of them on PATH. Without one the test is skipped, except in CI."""
-    for path in filter(None, map(shutil.which, names)):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
+    return path
 
 
 @dataclass
