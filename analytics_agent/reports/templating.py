@@ -1,0 +1,53 @@
+"""Fills the templates. Whatever goes into one is escaped for the template's own language."""
+
+import re
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+# XML cannot hold these, and those that reorder text could make a figure read as another.
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_MARKDOWN = re.compile(
+    r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|!$|^[#+=-]|(?<=\d)[.)](?= |$)|(?<=:)/(?=/)"
+)
+_ENTITY = re.compile(r"&(?=#?\w+;)")
+
+
+def render(template: str, **values: object) -> str:
+    environment = _environment(markdown=template.endswith(".md"))
+    return _UNSEEN.sub("\ufffd", environment.get_template(template).render(values))
+
+
+def markdown_text(value: object) -> str:
+    """On one line, and with no character that Markdown or HTML would act on."""
+    if isinstance(value, Markup):
+        return value
+    text = _MARKDOWN.sub(r"\\\g<0>", re.sub(r"\s+", " ", str(value)))
+    return _ENTITY.sub("&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
+
+
+def fenced(code: str, language: str = "") -> Markup:
+    """A Markdown code block that its content cannot close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return Markup("\n".join([fence + language, *code.strip("\n").splitlines(), fence]))
+
+
+def shortened(text: str, characters: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"
+
+
+@cache
+def _environment(markdown: bool) -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__ or ""),
+        autoescape=not markdown,
+        finalize=markdown_text if markdown else None,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["fenced"] = fenced
+    return environment
