@@ -1,15 +1,51 @@
-"""The warnings on a query's result."""
+"""The warnings on a query's result. Whatever goes wrong here, the query still answers."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from sqlglot import exp
 
 from analytics_agent.catalog.records import Catalog
+from analytics_agent.checks.query.blocks import Query, TooComplex
+from analytics_agent.checks.traps import TRAPS, suspicions
+from analytics_agent.checks.traps.suspicion import Suspicion
 from analytics_agent.gateway.results import Result
 from analytics_agent.ledger.records import Finding
 
+MAX_WARNINGS = 3
 
-def suspect(tree: exp.Expr, catalog: Catalog) -> list[Finding]:
-    return []
+logger = logging.getLogger(__name__)
 
 
-def warn(suspicions: list[Finding], result: Result) -> list[Finding]:
-    return suspicions
+def suspect(tree: exp.Expr, catalog: Catalog) -> list[Suspicion]:
+    """Needs no result, so it can run while PostgreSQL works."""
+    found: list[Suspicion] = []
+    if not catalog.tables:
+        return found
+    with _surviving(), suppress(TooComplex, RecursionError):
+        query = Query(tree, catalog)
+        for trap in TRAPS:
+            with _surviving():
+                found += suspicions(trap, query)
+    return found
+
+
+def warn(suspected: list[Suspicion], result: Result) -> list[Finding]:
+    """The gravest sure ones, one of each code."""
+    warnings: dict[str, Finding] = {}
+    for one in suspected:
+        with _surviving():
+            if one.code not in warnings and one.is_sure(result):
+                warnings[one.code] = one.warning
+    return list(warnings.values())[:MAX_WARNINGS]
+
+
+@contextmanager
+def _surviving() -> Iterator[None]:
+    try:
+        yield
+    except (TooComplex, RecursionError):
+        raise
+    except Exception:
+        logger.exception("A check of a query failed")

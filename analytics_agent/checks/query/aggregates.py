@@ -117,6 +117,22 @@ def is_aggregated(block: Block) -> bool:
     return bool(block.group) or any(not found.window for found in aggregates(block))
 
 
+def totals(block: Block) -> list[Aggregate]:
+    """The sums and counts that grow with their rows, unlike those in a ratio of two."""
+
+    def in_ratio(node: exp.Expr) -> bool:
+        ratio = node.find_ancestor(exp.Div, exp.Select)
+        return isinstance(ratio, exp.Div) and all(map(has_aggregate, ratio.iter_expressions()))
+
+    added = (found for found in aggregates(block, exp.Sum, exp.Count) if not found.window)
+    return [
+        found
+        for found in added
+        if not in_ratio(found.node)
+        or found.node.find_ancestor(exp.Window, exp.Select) is not block.select
+    ]
+
+
 def has_aggregate(node: exp.Expr) -> bool:
     return any(isinstance(inner, AGGREGATES) for inner in walk(node))
 

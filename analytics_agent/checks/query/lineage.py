@@ -9,6 +9,8 @@ from analytics_agent.catalog.records import ColumnProfile, TableProfile
 from analytics_agent.checks.query.blocks import Block, Query, Ref, Source, Term
 from analytics_agent.checks.query.syntax import bare
 
+Strip = Callable[[exp.Expr], exp.Expr]
+
 
 class Origin(NamedTuple):
     """A table's column, which reaches an expression unchanged."""
@@ -52,13 +54,24 @@ def origin(term: Term) -> Origin | None:
     return None
 
 
-def definition(term: Term, strip: Callable[[exp.Expr], exp.Expr] = bare) -> Term:
+def definition(term: Term, strip: Strip = bare) -> Term:
     """The expression that a name stands for, looking through what `strip` takes off."""
+    return _follow(term, strip)[0]
+
+
+def route(term: Term, strip: Strip = bare) -> list[Source]:
+    """The subqueries on the way to the definition, outermost first."""
+    return _follow(term, strip)[1]
+
+
+def _follow(term: Term, strip: Strip) -> tuple[Term, list[Source]]:
+    passed: list[Source] = []
     while True:
         term = term.at(strip(term.node))
         ref = term.block.resolve(term.node)
         if not ref or not ref.source.inner or not ref.definitions():
-            return term
+            return term, passed
+        passed.append(ref.source)
         term = ref.definitions()[0]
 
 

@@ -16,7 +16,7 @@ _OPERATORS: dict[type[exp.Expr], str] = {
     exp.LTE: "<=",
 }
 _MIRRORED = {"=": "=", "<>": "<>", ">": "<", ">=": "<=", "<": ">", "<=": ">="}
-COMPARISONS = (*_OPERATORS, exp.Between)
+COMPARISONS: tuple[type[exp.Expr], ...] = (*_OPERATORS, exp.Between)
 
 
 class Comparison(NamedTuple):

@@ -1,0 +1,196 @@
+"""The calendar in a query: the periods that it groups by, and the days that it lets through."""
+
+import operator
+import re
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import reduce
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from analytics_agent.checks.query import calendar
+from analytics_agent.checks.query.blocks import Block, Term
+from analytics_agent.checks.query.calendar import ALWAYS, DAYS_IN, MONTHS_IN, Days
+from analytics_agent.checks.query.kinds import TIMES, kind_named
+from analytics_agent.checks.query.lineage import Origin, definition, origin, origins
+from analytics_agent.checks.query.syntax import (
+    bare,
+    comparisons,
+    number,
+    operands,
+    sql,
+    string,
+    uncast,
+    walk,
+)
+
+NOW = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp)
+_TESTS: dict[str, Callable[[int, int], bool]] = {
+    "=": operator.eq,
+    "<>": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+# The finest unit that a format of `to_char` shows, as sqlglot spells it.
+_FORMATS = (("day", "%-?[dj]"), ("week", "%[UVW]|IW|WW"), ("month", "%-?[mbB]|(?i:mon)"))
+
+
+class Bucket(NamedTuple):
+    """A date column, taken to a unit of the calendar."""
+
+    column: Origin
+    unit: str
+    date: Term
+    """The column as the expression names it."""
+    cyclic: bool = False
+    """Whether the year is left out, as by `extract(month …)`."""
+
+
+def bucket(term: Term) -> Bucket | None:
+    term = definition(term, uncast)
+    node = term.node
+    if (column := origin(term)) and kind_named(column.column.type) in TIMES:
+        return Bucket(column, "day", term)
+    subject = node.expression if isinstance(node, exp.Extract) else node.this
+    unit, cyclic = _unit(node)
+    inner = bucket(term.at(subject)) if unit in (*MONTHS_IN, *DAYS_IN) else None
+    if not inner or (cyclic and unit not in MONTHS_IN):
+        return None
+    return inner if unit == "day" else inner._replace(unit=unit, cyclic=cyclic)
+
+
+def _unit(node: exp.Expr) -> tuple[str, bool]:
+    if isinstance(node, exp.TimestampTrunc | exp.DateTrunc):
+        return node.text("unit").lower(), False
+    if isinstance(node, exp.Extract):
+        return node.name.lower(), node.name.lower() != "year"
+    if isinstance(node, exp.Left | exp.Substring):
+        length = number(node.args.get("length") or node.expression)
+        leading = number(node.args.get("start")) in (None, 1)
+        return {4: "year", 7: "month"}.get(int(length or 0) if leading else 0, ""), False
+    if isinstance(node, exp.TimeToStr):
+        pattern = node.text("format")
+        dated = bool(re.search("%[YyG]|IYYY", pattern))
+        units = (*_FORMATS, ("quarter", "Q"), ("year", "%[Yy]"))
+        return next((unit for unit, mark in units if re.search(mark, pattern)), ""), not dated
+    return ("day" if isinstance(node, exp.Date) else ""), False
+
+
+def grouped_periods(block: Block, keys: Iterable[exp.Expr]) -> list[Bucket]:
+    """The finest period of each date column among keys; a year makes its months real ones."""
+    found = [one for key in keys if (one := bucket(Term(block, key)))]
+    finest = {}
+    for one in sorted(found, key=lambda one: -MONTHS_IN.get(one.unit, 0)):
+        dated = any(not other.cyclic and other.column.ref == one.column.ref for other in found)
+        finest[one.column.ref] = one._replace(cyclic=not dated)
+    return list(finest.values())
+
+
+def conditions_of(blocks: Iterable[Block]) -> list[Term]:
+    return [Term(block, condition) for block in blocks for condition in block.conditions]
+
+
+def dates_in(conditions: Iterable[Term]) -> list[Origin]:
+    columns = (column for condition in conditions for column in origins(condition))
+    return list({c.ref: c for c in columns if kind_named(c.column.type) in TIMES}.values())
+
+
+def admitted(column: Origin, conditions: Iterable[Term]) -> Days | None:
+    """The days of a column that conditions let through; None where one of them is unclear."""
+    days = ALWAYS
+    for condition in conditions:
+        if any(other.ref == column.ref for other in origins(condition)):
+            own = _days(condition, column)
+            if own is None:
+                return None
+            days &= own
+    return days
+
+
+def _days(term: Term, column: Origin) -> Days | None:
+    node = bare(term.node)
+    if isinstance(node, exp.And):
+        return admitted(column, map(term.at, operands(node, exp.And)))
+    if isinstance(node, exp.Or):
+        arms = [admitted(column, [term.at(arm)]) for arm in operands(node, exp.Or)]
+        return _combined(operator.or_, arms)
+    if isinstance(node, exp.Not) and not isinstance(bare(node.this), exp.Is):
+        inside = _days(term.at(node.this), column)
+        return None if inside in (None, ALWAYS) else ALWAYS & ~(inside or 0)
+    if isinstance(node, exp.In):
+        tests = [_compared(term.at(node.this), "=", value, column) for value in node.expressions]
+        return _combined(operator.or_, tests)
+    if isinstance(node, exp.Is | exp.Not) or len(dates_in([term])) > 1:
+        return ALWAYS
+    sides = [side for side in comparisons(node) if term.block.refs(side.left)]
+    tests = [_compared(term.at(left), test, right, column) for left, test, right in sides]
+    return _combined(operator.and_, tests)
+
+
+def _combined(how: Callable[[Days, Days], Days], parts: list[Days | None]) -> Days | None:
+    known = [part for part in parts if part is not None]
+    return reduce(how, known) if parts and len(known) == len(parts) else None
+
+
+def _compared(subject: Term, test: str, value: exp.Expr, column: Origin) -> Days | None:
+    found = bucket(subject)
+    if not found or found.column.ref != column.ref:
+        return None
+    text = string(value) or ""
+    whole = int(text) if text.isdecimal() and len(text) <= 4 else _whole(value)
+    if found.cyclic:
+        span = MONTHS_IN[found.unit]
+        months = [m for m in range(1, 13) if _TESTS[test]((m - 1) // span + 1, whole or 0)]
+        return None if whole is None else sum(map(calendar.every, months))
+    if found.unit == "year" and whole and 0 < whole < 9999:
+        day: date | None = date(whole, 1, 1)
+    else:
+        day = moment(exp.Literal.string(f"{text}-01") if len(text) == 7 else value)
+    if day is None:
+        return None
+    start = calendar.start_of(day, found.unit)
+    through = calendar.before(calendar.shifted(start, 1, found.unit))
+    below = calendar.before(start) if day == start else through
+    on = through & ~below
+    return ALWAYS & {"<": below, "<=": through, ">": ~through, ">=": ~below, "=": on}.get(test, ~on)
+
+
+def _whole(node: exp.Expr) -> int | None:
+    """A constant such as `2018` or `extract(year FROM now()) - 1`."""
+    node = uncast(node)
+    if isinstance(node, exp.Extract) and node.name.lower() in ("year", "month"):
+        day = moment(node.expression)
+        return getattr(day, node.name.lower()) if day else None
+    if isinstance(node, exp.Sub):
+        left, right = _whole(node.this), _whole(node.expression)
+        return None if left is None or right is None else left - right
+    value = number(node)
+    return int(value) if value is not None and abs(value) < 10**6 else None
+
+
+def moment(node: exp.Expr) -> date | None:
+    """The day of a constant such as `'2018-01-01'` or `now() - interval '3 months'`."""
+    node = uncast(node)
+    if isinstance(node, NOW):
+        return date.today()
+    if isinstance(node, exp.TimestampTrunc | exp.Date):
+        day = moment(node.this)
+        return day and calendar.start_of(day, node.text("unit").lower())
+    if isinstance(node, exp.Add | exp.Sub):
+        day, step = moment(node.this), sql(bare(node.expression)).lower()
+        found = re.fullmatch(r"(?:interval ')?(\d{1,4}) ?(year|month|week|day)?s?'?", step)
+        if not day or not found:
+            return None
+        count = int(found[1]) if isinstance(node, exp.Add) else -int(found[1])
+        day = calendar.shifted(day, count, found[2] or "day")
+    else:
+        instant = calendar.parsed(string(node))
+        day = instant.date() if instant else None
+    return day and min(max(day, calendar.FIRST), calendar.LAST)
+
+
+def mentions_now(node: exp.Expr) -> bool:
+    return any(isinstance(inner, NOW) for inner in walk(node))

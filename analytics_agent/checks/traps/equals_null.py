@@ -1,0 +1,27 @@
+"""A comparison with NULL is never true."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from analytics_agent.checks.query.blocks import Block
+from analytics_agent.checks.query.rewrites import replace
+from analytics_agent.checks.query.syntax import bare, choices, shown, sql
+from analytics_agent.checks.traps.suspicion import Suspicion, changes
+
+
+def equals_null(block: Block) -> Iterator[Suspicion]:
+    for node in block.find(exp.EQ, exp.NEQ, exp.In):
+        subject, values = choices(node) or (node, [])
+        if any(isinstance(bare(value), exp.Null) for value in values) and block.refs(subject):
+            others = [sql(value) for value in values if not isinstance(bare(value), exp.Null)]
+            test = f"{sql(subject)} IS NULL"
+            test += f" OR {sql(subject)} IN ({', '.join(others)})" if others else ""
+            meant = f"NOT ({test})" if isinstance(node, exp.NEQ) else f"({test})"
+            yield Suspicion(
+                "NULL_LOGIC",
+                f"{shown(node)} compares with NULL, which is neither true nor false for any row.",
+                "Use IS NULL or IS NOT NULL.",
+                changes("With IS", replace(node, meant)),
+                sure=True,
+            )

@@ -1,0 +1,78 @@
+"""A date without a time means midnight, so a range that ends on it loses that day."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from sqlglot import exp
+
+from analytics_agent.checks.query import calendar
+from analytics_agent.checks.query.blocks import Block, Term
+from analytics_agent.checks.query.coverage import extent
+from analytics_agent.checks.query.kinds import TIMES, Kind, kind_named
+from analytics_agent.checks.query.lineage import Origin, origin
+from analytics_agent.checks.query.rewrites import replace
+from analytics_agent.checks.query.syntax import (
+    COMPARISONS,
+    Comparison,
+    comparisons,
+    shown,
+    sql,
+    string,
+)
+from analytics_agent.checks.traps.suspicion import Suspicion, changes
+
+
+def last_day(block: Block) -> Iterator[Suspicion]:
+    for node in block.find(*COMPARISONS, exp.In):
+        listed = [Comparison(node.this, "=", value) for value in node.expressions[:1]]
+        for subject, operator, value in comparisons(node) or listed:
+            day = _day(value)
+            column = origin(Term(block, subject)) if day else None
+            if day and column and kind_named(column.column.type) in TIMES:
+                yield from _judge(node, column, subject, operator, value, day)
+
+
+def _day(node: exp.Expr) -> date | None:
+    text = string(node) or ""
+    instant = calendar.parsed(text) if len(text) <= 10 else None
+    return instant.date() if instant and instant.year < 9999 else None
+
+
+def _judge(
+    node: exp.Expr, column: Origin, subject: exp.Expr, operator: str, value: exp.Expr, day: date
+) -> Iterator[Suspicion]:
+    timed = kind_named(column.column.type) is Kind.TIMESTAMP and not column.column.always_midnight
+    following = day + timedelta(1)
+    by_day = changes("By whole days", replace(subject, f"CAST({sql(subject)} AS date)"))
+    low = _day(node.args["low"]) if isinstance(node, exp.Between) else None
+    # From the first of one month to the first of another is meant to stop short of the latter.
+    exclusive = operator == "<=" and day.day == 1 and low is not None and low.day == 1 and low < day
+    if timed and operator in ("<=", "=") and not exclusive:
+        days = extent(column.column) or calendar.ALWAYS
+        yield Suspicion(
+            "TIME_BOUNDARY",
+            f"{column.label} has times of day, and '{day}' means midnight, so {shown(node)} "
+            "misses the rest of that day.",
+            f"Use < '{following}'." if operator == "<=" else "Cast the column to date.",
+            by_day,
+            sure=column.column.always_midnight is False
+            and (operator == "=" or day.day != 1)
+            and bool(days & calendar.period(day, "day")),
+        )
+    elif timed and operator == ">" and following.day == 1:
+        fact = f"'{day}' means midnight, so {shown(node)} takes in that day too."
+        yield Suspicion("TIME_BOUNDARY", fact, f"Use >= '{following}'.", by_day)
+    elif operator == "<" and following.day == 1:
+        fact = f"{shown(node)} stops before the last day of the month."
+        probe = changes("With that day", replace(value, f"'{following}'"))
+        yield Suspicion("TIME_BOUNDARY", fact, f"Use < '{following}'.", probe)
+    elif exclusive and not timed and not _is_monthly(column):
+        fact = f"BETWEEN includes its end, so {shown(node)} takes in a day of the next month."
+        probe = changes("Without that day", replace(value, f"'{day - timedelta(1)}'"))
+        yield Suspicion("TIME_BOUNDARY", fact, f"Use < '{day}'.", probe)
+
+
+def _is_monthly(column: Origin) -> bool:
+    """Whether the first of a month stands for the month."""
+    ends = (calendar.parsed(end) for end in (column.column.min, column.column.max))
+    return all(end and end.day == 1 for end in ends)

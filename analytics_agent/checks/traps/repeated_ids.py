@@ -1,0 +1,56 @@
+"""Counting rows counts a thing more than once where its id repeats in the table."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from analytics_agent.checks.query import names
+from analytics_agent.checks.query.aggregates import Aggregate, aggregates
+from analytics_agent.checks.query.blocks import Block, Ref, Term
+from analytics_agent.checks.query.filters import is_narrowed
+from analytics_agent.checks.query.grain import Grain, holds
+from analytics_agent.checks.query.lineage import Origin, origin
+from analytics_agent.checks.query.rewrites import replace
+from analytics_agent.checks.query.syntax import shown, sql
+from analytics_agent.checks.traps.suspicion import Suspicion, changes
+
+_NEARLY_UNIQUE = 0.95
+
+
+def repeated_ids(block: Block) -> Iterator[Suspicion]:
+    for found in aggregates(block, exp.Count):
+        column = None if found.distinct or found.window else _counted(block, found)
+        if not column or not column.repeats or not names.is_identifier(column.ref.name):
+            continue
+        distinct = column.column.distinct or 0
+        named = names.counted(found.alias) == names.identified(column.ref.name) != ""
+        if not named and distinct < _NEARLY_UNIQUE * column.filled:
+            continue
+        grain = Grain(block)
+        # Within a group of one id, or with one row for each id, the count means something else.
+        if holds(column.path[0], grain.settled(keys=block.group)):
+            continue
+        if not grain.loose(grain.settled(keys=[*block.group, column.path[0].term.node])):
+            continue
+        yield Suspicion(
+            "WRONG_GRAIN",
+            f"{shown(found.call)} counts rows, and {column.label} repeats: {column.filled:,} "
+            f"rows hold {distinct:,} values.",
+            f"Use count(DISTINCT {column.ref.name}).",
+            changes(
+                "With DISTINCT",
+                replace(found.call, f"count(DISTINCT {sql(column.path[0].term.node)})"),
+                by=0.001,
+            ),
+            sure=not block.group and not is_narrowed(block),
+        )
+
+
+def _counted(block: Block, found: Aggregate) -> Origin | None:
+    """The column that is counted, or for `count(*) AS orders` the one that the name points to."""
+    if found.argument and not found.counts_rows:
+        return origin(Term(block, found.argument))
+    noun = names.counted(found.alias)
+    refs = [Ref(source, name) for source in block.sources for name in source.names or () if noun]
+    named = [origin(ref.term) for ref in refs if names.identified(ref.name) == noun]
+    return named[0] if named and all(column and column.repeats for column in named) else None

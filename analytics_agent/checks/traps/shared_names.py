@@ -1,0 +1,33 @@
+"""Grouping by a name lumps together the different things that bear it."""
+
+from collections.abc import Iterator
+
+from analytics_agent.checks.query import names
+from analytics_agent.checks.query.aggregates import aggregates
+from analytics_agent.checks.query.blocks import Block, Ref, Term
+from analytics_agent.checks.query.grain import Grain
+from analytics_agent.checks.query.lineage import origin
+from analytics_agent.checks.query.rewrites import append
+from analytics_agent.checks.query.syntax import sql
+from analytics_agent.checks.traps.suspicion import Suspicion, changes
+
+
+def shared_names(block: Block) -> Iterator[Suspicion]:
+    # Alone, a table is grouped by name in order to find the namesakes.
+    for key in block.group if len(block.sources) > 1 and aggregates(block) else ():
+        column = origin(Term(block, key))
+        if not column or column.repeats is False or len(column.table.key) != 1:
+            continue
+        *owner, last = names.words(column.ref.name) or [""]
+        thing = names.entity(column.table)
+        if last not in ("name", "title") or {*owner} - {thing, "first", "last", "full"}:
+            continue
+        source = column.ref.source
+        if source.block is block and source not in Grain(block).settled(keys=block.group):
+            identity = Ref(source, column.table.key[0])
+            yield Suspicion(
+                "WRONG_GRAIN",
+                f"GROUP BY merges different rows of {source.label} that share a {last}.",
+                f"Group by {identity.name} too.",
+                changes("Kept apart", append(block.select.args["group"], sql(identity.term.node))),
+            )

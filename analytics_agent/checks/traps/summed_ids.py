@@ -1,0 +1,44 @@
+"""An id or a line number is a label: its sum measures nothing."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from sqlglot import exp
+
+from analytics_agent.checks.query import names
+from analytics_agent.checks.query.aggregates import aggregates
+from analytics_agent.checks.query.blocks import Block, Term
+from analytics_agent.checks.query.differences import figure
+from analytics_agent.checks.query.kinds import WHOLE, kind_named
+from analytics_agent.checks.query.lineage import Origin, origin
+from analytics_agent.checks.query.rewrites import over_rows
+from analytics_agent.checks.query.syntax import branches, operands, shown, sql, uncast
+from analytics_agent.checks.traps.suspicion import Suspicion, measures
+
+
+def summed_ids(block: Block) -> Iterator[Suspicion]:
+    for found in aggregates(block, exp.Sum, exp.Avg):
+        value = branches(found.case)[0] if found.case else found.argument
+        for factor in operands(value, exp.Mul):
+            column = origin(Term(block, uncast(factor)))
+            if column and _is_label(column):
+                yield Suspicion(
+                    "WRONG_GRAIN",
+                    f"{shown(found.call)} takes {column.label} for a quantity, but it "
+                    "identifies or numbers the rows.",
+                    "To count rows, use count(*).",
+                    measures(
+                        partial(over_rows, block, f"sum({sql(factor)}), count({sql(factor)})"),
+                        lambda row: f"It adds up to {figure(row[0])} over {row[1]:,} rows.",
+                    ),
+                    sure=True,
+                )
+
+
+def _is_label(column: Origin) -> bool:
+    name, key = column.ref.name, column.table.key
+    if kind_named(column.column.type) not in WHOLE:
+        return False
+    numbering = re.search("seq|line|position|index|number|(^|_)n[or]$", name)
+    return names.is_identifier(name) or (len(key) > 1 and name in key and bool(numbering))

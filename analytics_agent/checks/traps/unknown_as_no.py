@@ -1,0 +1,84 @@
+"""In a share or an ELSE, a row whose answer is unknown is silently counted as a no."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from analytics_agent.checks.query.aggregates import aggregate, aggregates
+from analytics_agent.checks.query.blocks import Block, Term
+from analytics_agent.checks.query.filters import is_narrowed, missing, tests_for_null
+from analytics_agent.checks.query.kinds import Kind, kind_named
+from analytics_agent.checks.query.lineage import definition
+from analytics_agent.checks.query.rewrites import keep_filled
+from analytics_agent.checks.query.syntax import branches, core, number, string
+from analytics_agent.checks.traps.suspicion import Suspicion, changes
+
+_NOTABLE = 0.005
+
+
+def unknown_as_no(block: Block) -> Iterator[Suspicion]:
+    for division in block.find(exp.Div):
+        above, below = (
+            definition(Term(block, side), core) for side in (division.this, division.expression)
+        )
+        part, whole = aggregate(above.node), aggregate(below.node)
+        if not part or not whole or not part.is_additive or not whole.counts_rows:
+            continue
+        if whole.conditions or above.block is not below.block:
+            continue
+        summed = [part.argument] if isinstance(part.call, exp.Sum) and part.argument else []
+        for node in part.conditions or summed:
+            yield from _judge(
+                above.at(node), "are in the denominator but can never be in the numerator"
+            )
+    for mean in aggregates(block, exp.Avg):
+        value = definition(Term(block, mean.argument), core) if mean.argument else None
+        if (
+            value
+            and isinstance(value.node, exp.Case)
+            and number(branches(value.node)[-1]) is not None
+        ):
+            yield from _judge_case(value, value.node)
+        elif (
+            value
+            and isinstance(value.node, exp.Coalesce)
+            and number(value.node.expressions[0] if value.node.expressions else None) == 0
+        ):
+            yield from _judge(value.at(value.node.this), "enter the mean as zeros", knowingly=True)
+    for key in block.group:
+        value = definition(Term(block, key))
+        # A last label such as 'other' or 'unknown' is meant to take what is left.
+        if isinstance(value.node, exp.Case) and not _is_leftover(branches(value.node)[-1]):
+            yield from _judge_case(value, value.node)
+
+
+def _is_leftover(default: exp.Expr) -> bool:
+    leftover = "other|unknown|missing|rest|none|n/?a$|pending|undefined|not "
+    return isinstance(default, exp.Null) or bool(
+        re.match(leftover, (string(default) or "").lower())
+    )
+
+
+def _judge_case(term: Term, case: exp.Case) -> Iterator[Suspicion]:
+    for branch in case.args["ifs"][:1]:
+        yield from _judge(term.at(case.this or branch.this), "fall into the CASE's ELSE")
+
+
+def _judge(term: Term, fate: str, *, knowingly: bool = False) -> Iterator[Suspicion]:
+    for column in missing(term):
+        if not knowingly and tests_for_null(term.block, column):
+            continue
+        nulls, rows = column.column.nulls or 0, column.table.row_count
+        # A row without a category is plainly not of a given one; without a date, it is unknown.
+        measured = kind_named(column.column.type) is not Kind.TEXT
+        yield Suspicion(
+            "NULL_LOGIC",
+            f"Rows where {column.label} is NULL ({nulls:,} of the table's {rows:,}) {fate}.",
+            "Leave them out with IS NOT NULL, or show them apart.",
+            changes("Without them", keep_filled(column), by=_NOTABLE if measured else 0.05),
+            sure=measured
+            and not knowingly
+            and nulls >= 0.01 * rows
+            and not is_narrowed(term.block),
+        )

@@ -1,0 +1,73 @@
+"""A filter on a value that the column never holds selects nothing, or excludes nothing."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import partial
+
+from analytics_agent.checks.query.blocks import Block
+from analytics_agent.checks.query.probes import Effect, Probes
+from analytics_agent.checks.query.rewrites import identifier, table_of
+from analytics_agent.checks.query.spellings import Match, fold, folded_sql, matches
+from analytics_agent.checks.query.syntax import quoted, shortened, shown
+from analytics_agent.checks.traps.suspicion import Suspicion
+
+_NEAREST = 200
+_LOOK = "See its values with inspect_source."
+
+
+def unknown_value(block: Block) -> Iterator[Suspicion]:
+    for match in matches(block):
+        values = match.column.column.values if match.column.table.exact else None
+        if values is None:
+            fact = f"{shown(match.node)} names a value that {match.column.label} does not hold."
+            yield Suspicion("UNKNOWN_VALUE", fact, _LOOK, partial(_probe, match))
+        elif absent := [
+            text for text in match.texts if not any(match.meets(text, v) for v in values)
+        ]:
+            near = next(filter(None, (_nearest(text, list(values)) for text in absent)), None)
+            known = _listed(sorted(values, key=values.__getitem__, reverse=True))
+            yield Suspicion(
+                "UNKNOWN_VALUE",
+                f"No value of {match.column.label} matches {_listed(absent)}.",
+                f"Did you mean {shortened(quoted(near))}?" if near else f"It holds {known}.",
+                partial(_probe, match),
+                # A spare value in a list does no harm, unless it is a misspelt real one.
+                sure=bool(values)
+                and (len(absent) == len(match.texts) or near not in (None, *match.texts)),
+            )
+
+
+def _listed(texts: list[str]) -> str:
+    return shortened(", ".join(map(quoted, texts)))
+
+
+def _nearest(text: str, values: list[str]) -> str | None:
+    folds = {fold(value): value for value in values}
+    wanted = fold(text.strip("%"))
+    inside = [key for key in folds if wanted and wanted in key] if "%" in text else []
+    close = get_close_matches(wanted, folds, n=1, cutoff=0.75) or inside
+    return folds[close[0]] if close else None
+
+
+async def _probe(match: Match, probes: Probes) -> Effect | None:
+    name, table = identifier(match.column.ref.name), table_of(match.column)
+    tests = (f"EXISTS (SELECT FROM {table} WHERE {match.test(name, text)})" for text in match.texts)
+    execution_id, (found,) = await probes.rows(f"SELECT {', '.join(tests)}")
+    absent = [text for text, exists in zip(match.texts, found, strict=True) if not exists]
+    for text in absent[:3]:
+        wanted = fold(text.strip("%"))
+        # The values that share most of its three-letter pieces are the candidates.
+        pieces = [quoted(wanted[at : at + 3]) for at in range(max(1, min(len(wanted), 22) - 2))]
+        shared = " + ".join(f"(strpos(f, {piece}) > 0)::int" for piece in pieces)
+        execution_id, rows = await probes.rows(f"""
+            SELECT v, n FROM (SELECT v, n, {folded_sql("v")} AS f
+                              FROM (SELECT {name} AS v, count(*) AS n FROM {table} GROUP BY 1) c) c
+            WHERE length(v) <= 200 ORDER BY {shared} DESC, length(v), n DESC LIMIT {_NEAREST}""")
+        counts = dict(map(tuple, rows))
+        near = _nearest(text, list(reversed(counts)))
+        if near and near not in match.texts:
+            told = f"{shortened(quoted(text))} matches 0 rows; {quoted(near)} has {counts[near]:,}."
+            return Effect(told, execution_id)
+    if len(absent) == len(match.texts):
+        return Effect(f"It matches 0 of {match.column.table.row_count:,} rows.", execution_id)
+    return None
