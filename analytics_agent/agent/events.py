@@ -1,5 +1,6 @@
 """What happens in a run, in order. The terminal, the run record and the web page all read these."""
 
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field
@@ -8,6 +9,8 @@ from analytics_agent.records import Record
 
 Route: TypeAlias = Literal["out_of_scope", "lookup", "investigation"]
 Outcome: TypeAlias = Literal["answered", "needs_human", "out_of_scope", "failed"]
+Failure: TypeAlias = Literal["stopped", "provider", "budget", "unverified", "model", "server"]
+Language: TypeAlias = Literal["sql", "python", "json"]
 Stage: TypeAlias = Literal[
     "routing", "retrieving", "planning", "working", "verifying", "repairing", "reviewing", "waiting"
 ]
@@ -34,7 +37,7 @@ class Code(Record):
     type: Literal["code"] = "code"
     step: int
     tool: str
-    language: Literal["sql", "python", "json"]
+    language: Language
     code: str
     """The statement or program; for another tool, its arguments."""
 
@@ -45,7 +48,7 @@ class Result(Record):
     type: Literal["result"] = "result"
     step: int
     tool: str
-    language: Literal["sql", "python", "json"]
+    language: Language
     code: str
     reply: dict[str, Any] = Field(default_factory=dict)
     error: str | None = None
@@ -60,8 +63,7 @@ class Done(Record):
     outcome: Outcome
     answer: str
     """Markdown: the checked answer, the question to the user, the refusal, or why it failed."""
-    stopped: bool = False
-    """Whether it failed because it was cancelled."""
+    failure: Failure | None = None
     route: Route | None = None
     session_id: str | None = None
     """The ledger session that holds the run's executions and evidence."""
@@ -81,3 +83,12 @@ class Done(Record):
 
 
 Event: TypeAlias = Annotated[Status | Text | Code | Result | Done, Field(discriminator="type")]
+Emit: TypeAlias = Callable[[Event], Awaitable[None]]
+
+
+class RunFailed(Exception):
+    """Ends a run as `failed`, with a message for the user."""
+
+    def __init__(self, failure: Failure, message: str) -> None:
+        super().__init__(message)
+        self.failure = failure
