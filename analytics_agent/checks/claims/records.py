@@ -26,6 +26,8 @@ class Figure(Record):
     """`claim[start:end]` is `text`."""
     status: Literal["bound", "unbound", "context"]
     """`context` is no measurement: a rank, a scale, a threshold of the query's own filter."""
+    execution_id: str | None = None
+    """Whose result holds it. A count of rows has this, and no cells."""
     cells: list[BoundCell] = Field(default_factory=list)
     """The cell that holds the figure, or the first operands of its derivation."""
     derivation: str | None = None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:#{1,6}\s+|[-*+•]\s+(?:\[[ xX]\]\s+)?|\d{1,3}[.)]\s+)?")
@@ -24,15 +24,27 @@ class Sentence:
     end: int
     headers: tuple[str, ...] = ()
     """For a row of a table, the headers of its cells."""
+    lead: str = ""
+    """The heading above it or, in a list or table, the line with a colon that introduces that."""
 
 
 def split_sentences(text: str) -> list[Sentence]:
     """Headings, list items and table rows stand alone; code blocks are left out."""
-    return [
-        sentence
-        for block in _blocks(text)
-        for sentence in ([block] if block.headers else _sentences(block))
-    ]
+    found: list[Sentence] = []
+    heading = lead = ""
+    for block in _blocks(text):
+        marker = text[text.rfind("\n", 0, block.start) + 1 : block.start].strip("> \t")
+        if "#" in marker:
+            heading = lead = ""
+        elif not marker and not block.headers:
+            lead = heading
+        sentences = [block] if block.headers else _sentences(block)
+        found += (replace(sentence, lead=lead) for sentence in sentences)
+        if "#" in marker:
+            heading = lead = block.text
+        elif not marker and block.text.rstrip("*_").endswith(":"):
+            lead = found[-1].text
+    return found
 
 
 def table_cells(row: str) -> list[tuple[int, int]]:

@@ -1,0 +1,103 @@
+"""Set aside the numbers that measure nothing: ranks, and the query's own thresholds."""
+
+from dataclasses import replace
+
+from analytics_agent.checks.claims.binding.mentions import is_beside, whole_number
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.quantities import Quantity
+from analytics_agent.checks.claims.prose.tokens import Token
+from analytics_agent.checks.claims.results.conditions import threshold_key
+from analytics_agent.checks.claims.results.table import Table
+from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
+
+_BOUNDS = (">", ">=", "<", "<=")
+
+
+def mark_context(tokens: list[Token], table: Table) -> list[Token]:
+    """Each such number becomes a word, whose key the bound column must know like any other."""
+    tokens = mark_ranks(tokens)
+    used: set[str] = set()
+    # In "over 1,000 orders were over R$1,000" only the last is the threshold.
+    for at in reversed(range(len(tokens))):
+        key = _filter_key(tokens, at, table) or _name_key(tokens, at, table)
+        if key and (key not in used or not tokens[at].quantity):
+            used.add(key)
+            tokens[at] = replace(tokens[at], quantity=None, key=key, word=key)
+    return tokens
+
+
+def edge(tokens: list[Token], at: int) -> str:
+    """`>=` and `<=` for the two ends of "between 3 and 5" or "3–5"."""
+    for low, side in ((at, ">="), (at - 2, "<=")):
+        if low < 0 or low + 2 >= len(tokens):
+            continue
+        ends = tokens[low], tokens[low + 2]
+        if all(end.quantity or end.key[:2] in _BOUNDS for end in ends):
+            opened = low > 0 and tokens[low - 1].word == "between"
+            if tokens[low + 1].word in ("-", "–") or (opened and tokens[low + 1].word == "and"):
+                return side
+    return ""
+
+
+def mark_ranks(tokens: list[Token]) -> list[Token]:
+    found: list[Token] = []
+    for token in tokens:
+        last = found[-1] if found else token
+        if last.word in ("top", "bottom") and not last.count and (count := _count(token)):
+            found[-1] = replace(last, text=f"{last.text} {token.text}", end=token.end, count=count)
+        elif token.word in SUPERLATIVES and (count := _count(last)) and _follows_article(found):
+            found[-1] = replace(token, text=f"{last.text} {token.text}", start=last.start, count=count)
+        elif last.count and token.word in SUPERLATIVES:
+            found[-1] = replace(last, word=token.word, key=token.key)
+        else:
+            found.append(token)
+    return found
+
+
+def _follows_article(found: list[Token]) -> bool:
+    return len(found) == 1 or found[-2].word in ("the", "our", "its", "their")
+
+
+def _count(token: Token) -> int | None:
+    quantity = token.quantity
+    if quantity and quantity.is_bare and not quantity.hedge and quantity.value.is_integer():
+        return int(quantity.value)
+    return None
+
+
+def _filter_key(tokens: list[Token], at: int, table: Table) -> str | None:
+    quantity, number = tokens[at].quantity, whole_number(tokens[at])
+    conditions = [condition for recipe in table.recipes for condition in recipe.conditions]
+    if quantity and (operator := edge(tokens, at) or quantity.hedge) in _BOUNDS:
+        keys = [threshold_key(operator, value) for value in _values(quantity)]
+        known = table.lexicon.union(*(condition.keys for condition in conditions))
+        if table.recipes[0].opaque and table.recipes[0].literals & {*_values(quantity)}:
+            return next((key for key in keys if key in known), f"{quantity.value:g}")
+        return next((key for key in keys if key in known), None)
+    if number:
+        key = threshold_key("=", float(number))
+        for condition in conditions:
+            subject = condition.subject | {condition.part[0]} if condition.part else condition.subject
+            if key in condition.keys and is_beside(tokens, at, subject):
+                return key
+    return None
+
+
+def _values(quantity: Quantity) -> list[float]:
+    return [quantity.value, quantity.value / 100] if quantity.kind == "percent" else [quantity.value]
+
+
+def _name_key(tokens: list[Token], at: int, table: Table) -> str | None:
+    """A number that is part of a column's name, as in `top_10_pct_share` or `within_7_days`."""
+    quantity = tokens[at].quantity
+    if not quantity or not quantity.value.is_integer():
+        return None
+    key = f"{quantity.value:.0f}"
+    neighbours = {token.key for token in tokens[max(0, at - 1) : at + 2]}
+    neighbours |= {words.key(quantity.unit.name)} if quantity.unit else set()
+    for measure in table.measures:
+        if key in measure.atoms:
+            position = measure.atoms.index(key)
+            if neighbours & set(map(words.key, measure.atoms[max(0, position - 1) : position + 2])):
+                return key
+    return None

@@ -1,0 +1,126 @@
+"""A sentence as words, marks, periods and quantities."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.periods import Period, find_periods
+from analytics_agent.checks.claims.prose.quantities import Quantity, find_quantities
+from analytics_agent.checks.claims.vocabulary import comparing, plain
+from analytics_agent.checks.claims.vocabulary.units import TRAILING_HEDGES
+
+# Links' addresses, footnote marks and the ledger's ids are no part of what a sentence says.
+_ASIDE = re.compile(
+    r"\]\([^)\s]*\)|https?://\S+|\[\^?\d+\]|\b(?:ses|src|exe|art|evd|val)_[0-9a-z]{10}\b"
+)
+_RATING_SCALE = re.compile(
+    r"\b[01] ?(?:[-–]|to) ?\d+(?=[- ](?:\w+ )?scale)|(?<=scale of )[01] ?(?:[-–]|to) ?\d+"
+    r"|\b\d+[- ](?:point|star)(?= scale)|(?<=\.\d)\d*(?: \w+)?(?P<top>(?: out of |/)(?:5|10|100|five|ten))\b"
+    r"(?![.,]\d)"
+)
+_PIECE = re.compile(
+    rf"(?P<ordinal>\d+(?=(?:st|nd|rd|th)\b)\w\w|(?:#|No\. ?)\d+)|{words.ATOM.pattern}"
+    r"|(?P<mark>[,;:()–—→]|(?<!\S)-(?!\S)|(?<=§)-(?=§))"
+)
+_TRAILING = re.compile("|".join(rf"\b{p}\b(?! than)" for p in TRAILING_HEDGES if p != "+"))
+_PASSED_OVER = plain.GRAMMAR | {"yet", "get", "got", "make", "made", "place", "placed", "arrive"}
+
+
+@dataclass(frozen=True, eq=False)
+class Token:
+    text: str
+    start: int
+    end: int
+    word: str = ""
+    """Folded; a mark is its own word."""
+    key: str = ""
+    negated: bool = False
+    quantity: Quantity | None = None
+    period: Period | None = None
+    rows: "dict[str, frozenset[int]] | None" = None
+    """For the mention of a label: the rows that have it, by the name of their dimension."""
+    count: int | None = None
+    """The 5 of "top 5"."""
+
+    @property
+    def is_content(self) -> bool:
+        return bool(self.key) and self.word not in plain.GRAMMAR
+
+    @property
+    def is_verb(self) -> bool:
+        return self.key in words.VERB_KEYS or self.word in plain.AUXILIARIES
+
+
+def tokenize(sentence: str) -> list[Token]:
+    text = _ASIDE.sub(lambda match: " " * len(match[0]), sentence)
+    for match in _RATING_SCALE.finditer(text):
+        text = _blank(text, *match.span("top" if match["top"] else 0), " ")
+    tokens = []
+    for start, end, period in find_periods(text):
+        if not _is_count(text, start, end):
+            tokens.append(Token(sentence[start:end], start, end, period=period))
+            text = _blank(text, start, end)
+    idioms = re.sub(r"(?i)more than one order|at least twice|#\d+|No\. ?\d+", _hidden, text)
+    for start, quantity in find_quantities(idioms):
+        tokens.append(Token(sentence[start : quantity.end], start, quantity.end, quantity=quantity))
+        text = _blank(text, start, quantity.end)
+    tokens += _words(_TRAILING.sub(_hidden, text))
+    return list(_negate(sorted(tokens, key=lambda token: token.start)))
+
+
+def _blank(text: str, start: int, end: int, filler: str = "§") -> str:
+    return text[:start] + filler * (end - start) + text[end:]
+
+
+def _hidden(match: re.Match[str]) -> str:
+    return " " * len(match[0])
+
+
+def _is_count(text: str, start: int, end: int) -> bool:
+    """Whether four digits count something, as in "placed 2017 orders", and are no year."""
+    if not text[start:end].isdecimal():
+        return False
+    before = ["", *words.atoms(text[max(0, start - 20) : start])][-1]
+    after = re.match(r" ([a-z]+s|people|men|women|children)\b", text[end : end + 30])
+    if before in ("in", "for", "during", "since", "the", "our", "than", "vs"):
+        return False
+    if after and after[1] not in plain.GRAMMAR and words.key(after[1]) not in words.VERB_KEYS:
+        return bool(before) or words.key(after[1]) != "revenue"
+    return before in ("was", "were", "is", "are", "at", "reached", "totalled", "totaled") and not (
+        re.match(r",? (?:with|at|when)\b| \(", text[end:])
+    )
+
+
+def _words(text: str) -> Iterator[Token]:
+    pieces = list(_PIECE.finditer(text))
+    folded = [words.fold(piece[0]) for piece in pieces]
+    at = 0
+    while at < len(pieces):
+        first, length = pieces[at], words.phrase_length(folded, at)
+        if "§" in text[first.start() : pieces[at + length - 1].end()]:
+            length = 1
+        word, end = " ".join(folded[at : at + length]), pieces[at + length - 1].end()
+        key = "" if first["mark"] else words.key(word)
+        if first["ordinal"] and length == 1:
+            key = re.sub(r"\D", "", word)
+        yield Token(text[first.start() : end], first.start(), end, word, key)
+        at += length
+
+
+def _negate(tokens: list[Token]) -> Iterator[Token]:
+    """Fold "not" into the next word that means something: "not late" has the key `!late`."""
+    pending: Token | None = None
+    for token in tokens:
+        if token.word in plain.NEGATIONS and not pending:
+            pending = token
+        elif pending and token.word not in _PASSED_OVER:
+            if token.key and token.word not in comparing.SUPERLATIVES:
+                yield replace(token, key=words.opposite(token.key), negated=True)
+            else:
+                yield from (pending, token)
+            pending = None
+        else:
+            yield token
+    if pending:
+        yield pending

@@ -1,0 +1,105 @@
+"""Words reduced to keys, so that a sentence, a column's name and a label can be compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
+from analytics_agent.checks.claims.vocabulary.units import ORDINALS
+
+ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w[^sui])s$")
+
+
+@lru_cache(maxsize=50_000)
+def fold(word: str) -> str:
+    """Lower case, without accents or a possessive."""
+    word = word.casefold().replace("’", "'").removesuffix("'s")
+    if word.isascii():
+        return word
+    return "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    if not word.isalpha():
+        return word
+    word = _ENDING.sub("", re.sub(r"(?<=\w\w)ie[sd]$", "y", word))
+    return re.sub(r"(?<=\w{3})e$|(?<=\w\w([^aeious]))\1$", "", word)
+
+
+def _stems(phrase: str) -> str:
+    return " ".join(map(stem, phrase.split()))
+
+
+_TABLES = (
+    concepts.GENERIC | concepts.STATISTICS | concepts.MEASURES | concepts.ENTITIES | concepts.TRAITS
+)
+_BY_WORD = dict.fromkeys(comparing.MOVEMENTS, "change") | {
+    word: key for key, words in _TABLES.items() for word in listed(words)
+}
+_BY_STEM = {
+    _stems(word): key for key, words in reversed(_TABLES.items()) for word in sorted(listed(words))
+}
+_COMPARING = {*comparing.COMPARATIVES, *comparing.SUPERLATIVES}
+_PHRASES = {
+    _stems(phrase) for phrase in (*_BY_WORD, *plain.PLAIN, *plain.NEGATIONS, *_COMPARING) if " " in phrase
+}
+_PHRASE_STARTS = {phrase.split()[0] for phrase in _PHRASES}
+
+
+def key(word: str) -> str:
+    """The concept that a folded word or phrase stands for, or else its stem."""
+    if word in ORDINALS:
+        return str(ORDINALS[word])
+    if word in plain.GRAMMAR:
+        return word
+    return _BY_WORD.get(word) or _BY_STEM.get(stems := _stems(word), stems)
+
+
+def opposite(of: str) -> str:
+    return of[1:] if of.startswith("!") else f"!{of}"
+
+
+def phrase_length(words: Sequence[str], at: int) -> int:
+    """How many of the words from `at` on make one entry of the vocabulary."""
+    if stem(words[at]) in _PHRASE_STARTS:
+        for length in range(min(4, len(words) - at), 1, -1):
+            if " ".join(map(stem, words[at : at + length])) in _PHRASES:
+                return length
+    return 1
+
+
+def atoms(text: str) -> list[str]:
+    return [fold(atom) for atom in ATOM.findall(text)]
+
+
+@lru_cache(maxsize=10_000)
+def keys(name: str) -> frozenset[str]:
+    """The keys in a name such as `avg_order_value`, `notDelivered` or `on time`."""
+    return frozenset(_keys(atoms(_CAMEL.sub(" ", name))))
+
+
+def all_keys(names: Iterable[str]) -> frozenset[str]:
+    return frozenset().union(*map(keys, names))
+
+
+def _keys(words: list[str]) -> Iterator[str]:
+    at, negate = 0, False
+    while at < len(words):
+        length = phrase_length(words, at)
+        word = " ".join(words[at : at + length])
+        at += length
+        if word in plain.NEGATIONS and at < len(words):
+            negate = True
+        elif word not in plain.GRAMMAR or len(words) == 1:
+            yield opposite(key(word)) if negate else key(word)
+            negate = False
+
+
+CONCEPT_KEYS = frozenset(_TABLES)
+PEOPLE_KEYS = frozenset(map(key, concepts.PEOPLE))
+PLAIN_KEYS = frozenset(map(key, plain.PLAIN | _COMPARING)) - CONCEPT_KEYS | PEOPLE_KEYS
+VERB_KEYS = frozenset(map(key, plain.VERBS | plain.AUXILIARIES)) - frozenset(map(key, plain.NOUNS))

@@ -1,0 +1,1 @@
+"""A cited result, understood: its measures, its labels and the filters behind them."""

@@ -1,0 +1,132 @@
+"""A result's columns, sorted into those that measure and those that label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.periods import Period
+from analytics_agent.checks.claims.records import BoundCell
+from analytics_agent.checks.claims.results.dimensions import Calendar, Dimension, column_periods
+from analytics_agent.checks.claims.results.measures import Measure, number
+from analytics_agent.checks.claims.results.recipes import Recipe, read_recipes
+from analytics_agent.gateway.results import Cell, Result
+from analytics_agent.ledger.records import Execution
+
+_NUMERIC = {"smallint", "integer", "bigint", "numeric", "real", "double precision", "interval"}
+_IDENTIFIERS = {"id", "code", "zip", "prefix"}
+_AGGREGATES = {"count", "total", "average", "max", "min", "divide", "median"}
+
+
+@dataclass(frozen=True, eq=False)
+class Cited:
+    """An execution with its whole result. It is indexed on first use, so keep it for many claims."""
+
+    execution: Execution
+    result: Result
+    about: str = ""
+    """Names that a sentence may give to the data as a whole, such as its folder's."""
+
+    @cached_property
+    def table(self) -> "Table":
+        return Table(self)
+
+
+class Table:
+    def __init__(self, cited: Cited) -> None:
+        result = self.result = cited.result
+        self.execution_id = cited.execution.id
+        self.recipes, self.shape = read_recipes(cited.execution, len(result.columns))
+        self.measures: list[Measure] = []
+        self.dimensions: list[Dimension] = []
+        self.dates: list[list[Period]] = []
+        """Columns such as the first and last order, which say when a row's data lies."""
+        self._times: list[list[Period]] = []
+        self._label_positions: list[int] = []
+        for position in range(len(result.columns)):
+            self._add(position, [row[position] for row in result.rows])
+        if len(result.rows) > 1 and not self._label_positions:
+            self._promote_label()
+        self.calendar = Calendar(self._times)
+        self.rows = frozenset(range(len(result.rows))) - self.total_rows
+        labels = (result.columns[position] for position in self._label_positions)
+        self.keys = words.all_keys([cited.about, *labels, *self.calendar.parts]).union(
+            *(self.recipes[at].inputs | self.recipes[at].keys for at in self._label_positions if not self.recipes[at].opaque)
+        )
+        """What is true of every column."""
+
+    def _add(self, position: int, cells: list[Cell]) -> None:
+        name, type_name = self.result.columns[position], self.result.types[position]
+        recipe = self.recipes[position]
+        if times := column_periods(name, cells, recipe):
+            is_edge = recipe.operations & {"min", "max"} or {"first", "last"} & {*words.atoms(name)}
+            (self.dates if is_edge else self._times).append(times)
+            self._label_positions += [] if is_edge else [position]
+        elif _is_measure(name, type_name, cells, recipe):
+            self.measures.append(Measure(name, position, type_name, cells, recipe))
+        elif any(cell is not None for cell in cells):
+            self.dimensions.append(Dimension(name, cells, recipe))
+            self._label_positions.append(position)
+
+    def _promote_label(self) -> None:
+        """Rows of numbers alone are told apart by the first column, as in a histogram."""
+        if len(self.measures) > 1 and self.measures[0].is_whole:
+            first = self.measures.pop(0)
+            self.dimensions.append(Dimension(first.name, first.cells, first.recipe))
+            self._label_positions.append(first.position)
+
+    @cached_property
+    def total_rows(self) -> frozenset[int]:
+        """The rows that add up the others."""
+        labels = ["Total", "total", "TOTAL", "All", "all", "ALL", *[""] * self.shape.subtotals]
+        found = {row for d in self.dimensions for label in labels for row in d.rows.get(label, ())}
+        if self.shape.subtotals:
+            found |= {row for row, moment in enumerate(self.calendar.moments) if not moment}
+        return frozenset(found if len(found) < len(self.result.rows) else ())
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no LIMIT left rows out."""
+        limit, size = self.shape.limit, len(self.result.rows)
+        cut = limit is not None and size >= limit or size < self.result.row_count
+        return not (cut or self.shape.offset)
+
+    @cached_property
+    def is_one_of_many(self) -> bool:
+        """Whether its only row is one with a label, rather than a summary of all the data."""
+        labels = [self.recipes[at] for at in self._label_positions]
+        return any(recipe.grounded and not recipe.opaque for recipe in labels)
+
+    @cached_property
+    def row_counter(self) -> Measure:
+        """Stands in for a column when a figure counts the rows themselves."""
+        recipe = replace(self.recipes[0], operations={"count"}, literals=set(), inputs=set())
+        return Measure("rows", -1, "bigint", [], recipe)
+
+    @cached_property
+    def lexicon(self) -> frozenset[str]:
+        return self.keys.union(*(measure.lexicon for measure in self.measures))
+
+    @cached_property
+    def filter_values(self) -> frozenset[str]:
+        """The keys of names such as `SP` that the query filters by."""
+        voices = (v for recipe in self.recipes for c in recipe.conditions for v in c.voices)
+        return frozenset().union(*voices) - words.CONCEPT_KEYS - words.PLAIN_KEYS
+
+    def label(self, row: int) -> str:
+        cells = self.result.rows[row]
+        return ", ".join(str(cells[at])[:60] for at in self._label_positions[:3]) or f"row {row}"
+
+    def cell(self, row: int, measure: Measure) -> BoundCell:
+        value = measure.cells[row]
+        return BoundCell(execution_id=self.execution_id, row=row, column=measure.name, value=value)
+
+
+def _is_measure(name: str, type_name: str, cells: Sequence[Cell], recipe: Recipe) -> bool:
+    computed = bool(recipe.operations & _AGGREGATES)
+    if recipe.is_key or (not computed and _IDENTIFIERS & {*words.atoms(name)[-1:]}):
+        return False
+    if type_name in _NUMERIC:
+        return True
+    filled = [cell for cell in cells if cell is not None]
+    return (computed or recipe.opaque) and bool(filled) and all(number(c) is not None for c in filled)
