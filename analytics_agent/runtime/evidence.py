@@ -207,7 +207,9 @@ def _require_lineage(
         "derived_fact": (executions, "`execution_ids`: the query or Python run that shows it"),
     }.get(classification, (upstream, "`evidence_ids`: register the facts behind it first"))
     if not needed:
-        raise AnalyticsError(Code.BAD_ARGUMENT, f"Evidence of class {classification} needs {argument}.")
+        raise AnalyticsError(
+            Code.BAD_ARGUMENT, f"Evidence of class {classification} needs {argument}."
+        )
 
 
 async def _behind(

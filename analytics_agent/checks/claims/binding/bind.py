@@ -8,8 +8,10 @@ from analytics_agent.checks.claims.binding.clauses import Clause
 from analytics_agent.checks.claims.binding.comparisons import wrong_direction
 from analytics_agent.checks.claims.binding.readings import Reading, readings
 from analytics_agent.checks.claims.binding.timing import wrong_period
+from analytics_agent.checks.claims.prose.words import opposite
 from analytics_agent.checks.claims.results.measures import UNSPECIFIC, Measure
 from analytics_agent.checks.claims.results.table import Table
+from analytics_agent.checks.claims.vocabulary.concepts import MARKED
 
 _HINT_ROWS = 10_000
 
@@ -44,7 +46,12 @@ def bind(clause: Clause, table: Table, around: Surroundings) -> Outcome:
     fitting = _best_named(clause, table, [r for r, p in zip(found, problems, strict=True) if not p])
     failure = None
     for reading in fitting:
-        if _holds(clause, reading, alone=len(found) == 1 or _is_named(clause, reading) and len(fitting) == 1 and not clause.quantity.is_bare):
+        if _holds(
+            clause,
+            reading,
+            alone=len(found) == 1
+            or (_is_named(clause, reading) and len(fitting) == 1 and not clause.quantity.is_bare),
+        ):
             problem = next(_misplaced(clause, table, reading), None)
             if not problem:
                 return Outcome(clause, table, reading)
@@ -63,30 +70,49 @@ def _holds(clause: Clause, reading: Reading, *, alone: bool = False) -> bool:
     quantity = clause.quantity
     if quantity.grouped and not reading.formula and reading.measures[0].is_count:
         quantity = replace(quantity, value=quantity.grouped, step=1)
-    is_interval = clause.edge and len(reading.selection.rows) == 1 and not reading.measures[0].names & {"min", "max"}
-    return (replace(quantity, hedge=clause.edge) if is_interval else quantity).holds(reading.value, alone=alone)
+    is_interval = (
+        clause.edge
+        and len(reading.selection.rows) == 1
+        and not reading.measures[0].names & {"min", "max"}
+    )
+    return (replace(quantity, hedge=clause.edge) if is_interval else quantity).holds(
+        reading.value, alone=alone
+    )
 
 
 def _is_named(clause: Clause, reading: Reading) -> bool:
     said = wording.said_keys(clause)
-    return any(wording.knows(measure.names, key) for measure in reading.measures for key in said - UNSPECIFIC)
+    return any(
+        wording.knows(measure.names, key)
+        for measure in reading.measures
+        for key in said - UNSPECIFIC
+    )
 
 
-def _misnamed(clause: Clause, table: Table, reading: Reading, around: Surroundings) -> Iterator[str]:
+def _misnamed(
+    clause: Clause, table: Table, reading: Reading, around: Surroundings
+) -> Iterator[str]:
     """Why a reading is not of what the sentence speaks about, whatever its value."""
     measures = reading.measures
     lexicon = reading.implied.union(*(measure.lexicon for measure in measures))
-    if word := wording.foreign_word(clause, table, lexicon, around.labels, _is_named(clause, reading)):
+    if word := wording.foreign_word(
+        clause, table, lexicon, around.labels, _is_named(clause, reading)
+    ):
         yield (
             f'Nothing ties "{word.text}" to `{measures[0].name}`: use the words of the result\'s '
             "columns, labels and filters, or cite a query that has this one"
         )
     for measure in measures:
-        if reading.formula != "100% - {}" and (measure is measures[0] or measure.names & wording.concepts.MARKED):
+        if reading.formula != "100% - {}" and (measure is measures[0] or measure.names & MARKED):
             yield from wording.mismatches(clause, table, measure, is_cell=not reading.formula)
         if measure.names & {"max", "min"} and not ranking.asks_for_extreme(clause, measure):
             yield f"`{measure.name}` is an extreme that the sentence does not ask for"
-        if condition := wording.unsaid_filter(clause, table, measure, around.heard | frozenset(map(wording.words.opposite, reading.implied))):
+        if condition := wording.unsaid_filter(
+            clause,
+            table,
+            measure,
+            around.heard | frozenset(map(opposite, reading.implied)),
+        ):
             yield f"`{measure.name}` covers only rows where {condition.text}; say so"
     row = next(iter(reading.operands[0].rows), None)
     if problem := wrong_period(clause, table, measures, row, is_dated=around.is_dated):
@@ -99,7 +125,9 @@ def _best_named(clause: Clause, table: Table, found: list[Reading]) -> list[Read
         found = [r for r in found if r.formula or not r.measures[0].is_count] or found
     single = [reading.measures[0] for reading in found if len(reading.measures) == 1]
     best = wording.best_named(clause, table, list(dict.fromkeys(single)))
-    return [reading for reading in found if len(reading.measures) > 1 or reading.measures[0] in best]
+    return [
+        reading for reading in found if len(reading.measures) > 1 or reading.measures[0] in best
+    ]
 
 
 def _misplaced(clause: Clause, table: Table, reading: Reading) -> Iterator[str]:
@@ -118,7 +146,9 @@ def _misplaced(clause: Clause, table: Table, reading: Reading) -> Iterator[str]:
 
 
 def describe(reading: Reading, table: Table) -> str:
-    return (reading.formula or "{}").format(*(operand.describe(table) for operand in reading.operands))
+    return (reading.formula or "{}").format(
+        *(operand.describe(table) for operand in reading.operands)
+    )
 
 
 def _wrong_value(clause: Clause, table: Table, reading: Reading) -> str:

@@ -88,17 +88,30 @@ def noun_phrase(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         if not found and token.word in plain.ARTICLES:
             continue
-        is_plural = bool(found) and found[-1].text.endswith("s") and not found[-1].text.endswith(("ss", "'s", "’s"))
-        ends = token.is_verb or token.word in comparing.MOVEMENTS or token.word in comparing.COMPARATIVES
+        is_plural = (
+            bool(found)
+            and found[-1].text.endswith("s")
+            and not found[-1].text.endswith(("ss", "'s", "’s"))
+        )
+        ends = (
+            token.is_verb
+            or token.word in comparing.MOVEMENTS
+            or token.word in comparing.COMPARATIVES
+        )
         if is_plural or (ends and found) or not (token.is_content or token.rows or token.period):
             break
         found.append(token)
-        if token.word in ("men", "women", "people", "children") or token.text.lower() in ("men", "women"):
+        if token.word in ("men", "women", "people", "children") or token.text.lower() in (
+            "men",
+            "women",
+        ):
             break
     return found
 
 
-def split_clauses(tokens: list[Token], setting: list[Token], columns: frozenset[str]) -> list[Clause]:
+def split_clauses(
+    tokens: list[Token], setting: list[Token], columns: frozenset[str]
+) -> list[Clause]:
     """`columns` are the keys that name a column."""
     places = [at for at, token in enumerate(tokens) if token.quantity]
     if not places:
@@ -115,13 +128,21 @@ def split_clauses(tokens: list[Token], setting: list[Token], columns: frozenset[
         if right < len(tokens):
             following = Clause(tokens[right], gap[cut:])
             leading = {token.word for token in following.head} - plain.ARTICLES
-            is_total = all(t.key in ("total", "of", "out") or t.word in plain.ARTICLES for t in following.head)
-            following.is_denominator = "of" in leading and is_total and following.quantity.kind == "plain"
+            is_total = all(
+                t.key in ("total", "of", "out") or t.word in plain.ARTICLES for t in following.head
+            )
+            following.is_denominator = (
+                "of" in leading and is_total and following.quantity.kind == "plain"
+            )
             is_attached = following.is_denominator or (leading == {"("} and not owner.is_aside)
             clauses.append(following)
             owner = owner if is_attached else following
     for at, clause in enumerate(clauses):
-        clause.earlier, clause.later, clause.setting = clauses[:at][::-1], clauses[at + 1 :], setting
+        clause.earlier, clause.later, clause.setting = (
+            clauses[:at][::-1],
+            clauses[at + 1 :],
+            setting,
+        )
         _split_remark(clause)
     for run in _runs(clauses):
         _deal_rows(run)
@@ -201,7 +222,11 @@ def _runs(clauses: list[Clause]) -> Iterator[list[Clause]]:
 
 def _deal_rows(run: list[Clause]) -> None:
     first, last = run[0], run[-1]
-    hosts = [[*first.head, *last.tail, *last.remark], *(c.own for c in first.earlier), first.setting]
+    hosts = [
+        [*first.head, *last.tail, *last.remark],
+        *(c.own for c in first.earlier),
+        first.setting,
+    ]
     order = run[::-1] if last.preposition == "from" else run
     for name in {name for host in hosts for token in host for name in token.rows or ()}:
         for host in hosts:

@@ -23,7 +23,11 @@ def _wrong_movement(clause: Clause, reading: Reading, table: Table) -> str | Non
     if not moved or clause.preposition not in ("from", "to") or rows.is_range(clause):
         return None
     quantity, operand = clause.quantity, reading.operands[0]
-    alike = [c for c in (*clause.later[:1], *clause.earlier) if c.quantity.kind == quantity.kind and not difference(c)]
+    alike = [
+        c
+        for c in (*clause.later[:1], *clause.earlier)
+        if c.quantity.kind == quantity.kind and not difference(c)
+    ]
     if clause.preposition == "from":
         alike = [c for c in alike if c.preposition == "to" or c in clause.earlier]
         change = alike[0].quantity.value - quantity.value if alike else 0
@@ -44,17 +48,26 @@ def _wrong_comparative(clause: Clause, reading: Reading, table: Table) -> str | 
         at = sentence.index(word)
         measure = reading.operands[0].measure
         nearby = keys_of(sentence[at : at + 3]) - UNSPECIFIC - table.keys
-        if not measure.names & nearby and (at + 1 < len(sentence) and sentence[at + 1].word != "than"):
+        if not measure.names & nearby and (
+            at + 1 < len(sentence) and sentence[at + 1].word != "than"
+        ):
             beside = keys_of(sentence[at : at + 2]) & nearby
             measure = next((m for m in table.measures if m.names & beside), measure)
         for name, first, second in _sides(sentence, at):
             one, other = (
-                amount(measure, reading.selection.without("").with_(name, (side.rows or {})[name]), table)
+                amount(
+                    measure,
+                    reading.selection.without("").with_(name, (side.rows or {})[name]),
+                    table,
+                )
                 for side in (first, second)
             )
             if one and other and (one.value - other.value) * direction(word.word, measure) <= 0:
-                return f'"{word.text}" does not hold: `{measure.name}` is {one.value:,.6g} for {first.text} and {other.value:,.6g} for {second.text}'
-        if not any(token.rows for token in sentence) and (wrong := _against_figure(clause, word, reading)):
+                values = f"{one.value:,.6g} for {first.text}, {other.value:,.6g} for {second.text}"
+                return f'"{word.text}" does not hold: `{measure.name}` is {values}'
+        if not any(token.rows for token in sentence) and (
+            wrong := _against_figure(clause, word, reading)
+        ):
             return wrong
     return None
 
@@ -64,7 +77,9 @@ def _sides(sentence: list[Token], at: int) -> list[tuple[str, Token, Token]]:
     found = []
     for second in (token for token in sentence[at:] if token.rows):
         for name, rows_after in (second.rows or {}).items():
-            before = [t for t in sentence[:at] if (t.rows or {}).get(name, rows_after) != rows_after]
+            before = [
+                t for t in sentence[:at] if (t.rows or {}).get(name, rows_after) != rows_after
+            ]
             if before:
                 found.append((name, before[-1], second))
     return found[:1]
@@ -75,6 +90,8 @@ def _against_figure(clause: Clause, word: Token, reading: Reading) -> str | None
     figures = [c.quantity for c in (*reversed(clause.earlier), clause, *clause.later)]
     if len(figures) != 2 or len({(q.kind, q.unit, q.currencies) for q in figures}) > 1:
         return None
-    if (figures[0].value - figures[1].value) * direction(word.word, reading.operands[0].measure) < 0:
+    if (figures[0].value - figures[1].value) * direction(
+        word.word, reading.operands[0].measure
+    ) < 0:
         return f'"{word.text}" does not hold between the two figures'
     return None

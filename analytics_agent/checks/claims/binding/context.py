@@ -46,7 +46,9 @@ def mark_ranks(tokens: list[Token]) -> list[Token]:
         if last.word in ("top", "bottom") and not last.count and (count := _count(token)):
             found[-1] = replace(last, text=f"{last.text} {token.text}", end=token.end, count=count)
         elif token.word in SUPERLATIVES and (count := _count(last)) and _follows_article(found):
-            found[-1] = replace(token, text=f"{last.text} {token.text}", start=last.start, count=count)
+            found[-1] = replace(
+                token, text=f"{last.text} {token.text}", start=last.start, count=count
+            )
         elif last.count and token.word in SUPERLATIVES:
             found[-1] = replace(last, word=token.word, key=token.key)
         else:
@@ -77,14 +79,18 @@ def _filter_key(tokens: list[Token], at: int, table: Table) -> str | None:
     if number:
         key = threshold_key("=", float(number))
         for condition in conditions:
-            subject = condition.subject | {condition.part[0]} if condition.part else condition.subject
+            subject = (
+                condition.subject | {condition.part[0]} if condition.part else condition.subject
+            )
             if key in condition.keys and is_beside(tokens, at, subject):
                 return key
     return None
 
 
 def _values(quantity: Quantity) -> list[float]:
-    return [quantity.value, quantity.value / 100] if quantity.kind == "percent" else [quantity.value]
+    return (
+        [quantity.value, quantity.value / 100] if quantity.kind == "percent" else [quantity.value]
+    )
 
 
 def _name_key(tokens: list[Token], at: int, table: Table) -> str | None:

@@ -19,7 +19,9 @@ def mark_mentions(sentence: str, tokens: list[Token], table: Table) -> list[Toke
     spelled = sorted(_spelled(sentence, table), key=lambda found: found[0] - found[1])
     taken: dict[tuple[int, int], dict[str, frozenset[int]]] = {}
     for start, end, dimension, labels in spelled:
-        whole = not any(t.quantity and t.start < end < t.end and not t.quantity.unit for t in tokens)
+        whole = not any(
+            t.quantity and t.start < end < t.end and not t.quantity.unit for t in tokens
+        )
         if (start, end) in taken or (whole and not any(s < end and start < e for s, e in taken)):
             taken.setdefault((start, end), {})[dimension.name] = dimension.having(labels)
     for (start, end), rows in taken.items():
@@ -31,7 +33,11 @@ def mark_mentions(sentence: str, tokens: list[Token], table: Table) -> list[Toke
 
 
 def _spelled(sentence: str, table: Table) -> Iterator[tuple[int, int, Dimension, list[str]]]:
-    atoms = [a for a in words.ATOM.finditer(sentence) if words.fold(a[0]) not in JOINERS or a[0].isupper()]
+    atoms = [
+        a
+        for a in words.ATOM.finditer(sentence)
+        if words.fold(a[0]) not in JOINERS or a[0].isupper()
+    ]
     stems = tuple(words.stem(words.fold(atom[0])) for atom in atoms)
     for dimension in table.dimensions:
         for at, first in enumerate(atoms):
@@ -59,7 +65,12 @@ def _as_written(
     if len(spelling) == 1 and (len(word) <= 2 or word in plain.GRAMMAR):
         if word[0].isdigit():
             return [label for label in labels if label in sentence]
-        if not first[0].isupper() or (word in ("a", "i") and first.start() == 0 and sentence[2:3].islower() and not re.match(r"A (?:is|was|has|had)\b", sentence)):
+        if not first[0].isupper() or (
+            word in ("a", "i")
+            and first.start() == 0
+            and sentence[2:3].islower()
+            and not re.match(r"A (?:is|was|has|had)\b", sentence)
+        ):
             return []
     exact = [label for label in labels if words.atoms(label)[:1] == [word]]
     return exact or labels
@@ -68,19 +79,29 @@ def _as_written(
 def _shortened(
     stems: tuple[str, ...], spellings: list[tuple[str, ...]], table: Table
 ) -> tuple[tuple[str, ...], int] | None:
-    """The one label that starts with these words, as "Adelie" does `Adelie Penguin (Pygoscelis)`."""
-    shared = {s: next((n for n, (a, b) in enumerate(zip(s, stems, strict=False)) if a != b), len(stems)) for s in spellings}
+    """The one label that starts so, as "Adelie" does `Adelie Penguin (Pygoscelis)`."""
+    shared = {
+        s: next((n for n, (a, b) in enumerate(zip(s, stems, strict=False)) if a != b), len(stems))
+        for s in spellings
+    }
     longest = [s for s, length in shared.items() if length == max(shared.values())]
     if len(longest) != 1:
         return None
     length = shared[longest[0]]
     common = words.PLAIN_KEYS | words.CONCEPT_KEYS | table.lexicon
-    telling = [s for s in stems[:length] if len(s) > 2 and s.isalpha() and not {s, words.key(s)} & common]
+    telling = [
+        s for s in stems[:length] if len(s) > 2 and s.isalpha() and not {s, words.key(s)} & common
+    ]
     return (longest[0], length) if telling else None
 
 
 def _collapse(
-    sentence: str, tokens: list[Token], start: int, end: int, rows: dict[str, frozenset[int]], table: Table
+    sentence: str,
+    tokens: list[Token],
+    start: int,
+    end: int,
+    rows: dict[str, frozenset[int]],
+    table: Table,
 ) -> list[Token]:
     inside = [token for token in tokens if token.start < end and start < token.end]
     if not inside or any(token.rows for token in inside):
@@ -109,7 +130,9 @@ def _by_meaning(tokens: list[Token], dimension: Dimension, table: Table) -> Iter
             yield token
 
 
-def _by_number(sentence: str, tokens: list[Token], dimension: Dimension, table: Table) -> list[Token]:
+def _by_number(
+    sentence: str, tokens: list[Token], dimension: Dimension, table: Table
+) -> list[Token]:
     """ "5-star", "a score of 5" and "first class" name a row only beside the column's own word."""
     found = list(tokens)
     for at, token in enumerate(tokens):
@@ -140,7 +163,11 @@ def is_beside(tokens: list[Token], at: int, keys: frozenset[str]) -> bool:
         key = token.key
         if key in keys:
             return key not in ("order", "review", "customer", "item", "payment") or len(keys) == 1
-        return len(key) >= 3 and token.is_content and any(k.endswith(key) or k.startswith(key) for k in keys)
+        return (
+            len(key) >= 3
+            and token.is_content
+            and any(k.endswith(key) or k.startswith(key) for k in keys)
+        )
 
     before = [token for token in tokens[max(0, at - 3) : at] if token.word not in _LINKS][-1:]
     after = tokens[at + 1 : at + 4]
@@ -153,7 +180,11 @@ def is_beside(tokens: list[Token], at: int, keys: frozenset[str]) -> bool:
 
 def _share_years(tokens: list[Token]) -> list[Token]:
     """In "from November to December 2017" the year is November's too."""
-    dated = [token for token in tokens if token.period and {"month", "quarter", "half"} & token.period.keys()]
+    dated = [
+        token
+        for token in tokens
+        if token.period and {"month", "quarter", "half"} & token.period.keys()
+    ]
     with_year = [token for token in dated if token.period and "year" in token.period]
     found = {}
     for token in dated:

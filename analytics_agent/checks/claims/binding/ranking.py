@@ -1,5 +1,6 @@
 """Hold a sentence to "largest", "top 3" and "ranks second"."""
 
+import itertools
 from dataclasses import dataclass
 
 from analytics_agent.checks.claims.binding.clauses import Clause
@@ -36,11 +37,26 @@ def rank_claims(clause: Clause) -> list[Rank]:
         after = tokens[at + 1 :]
         ordinal = int(tokens[at - 1].key) if at and tokens[at - 1].key.isdecimal() else 0
         if token.word in comparing.SUPERLATIVES:
-            is_comparison = token.word in _LEADS and any(t.rows and is_other_side(t, tokens) for t in after)
-            is_idiom = after and (after[0].word in ("recent", "of") and token.word == "most" or after[0].key.isdecimal() or after[0].quantity and token.word == "top")
-            if is_comparison or is_idiom or (token in clause.remark and any(t.rows for t in clause.remark[: clause.remark.index(token)])):
+            is_comparison = token.word in _LEADS and any(
+                t.rows and is_other_side(t, tokens) for t in after
+            )
+            is_idiom = after and (
+                (after[0].word in ("recent", "of") and token.word == "most")
+                or after[0].key.isdecimal()
+                or (after[0].quantity and token.word == "top")
+            )
+            if (
+                is_comparison
+                or is_idiom
+                or (
+                    token in clause.remark
+                    and any(t.rows for t in clause.remark[: clause.remark.index(token)])
+                )
+            ):
                 continue
-            several = token.count or (3 if before[-3:-1] == ["one", "of"] or "among" in before[-2:] else 0)
+            several = token.count or (
+                3 if before[-3:-1] == ["one", "of"] or "among" in before[-2:] else 0
+            )
             places = range(several) if several else range(max(ordinal, 1) - 1, max(ordinal, 1))
             found.append(Rank(token, token.word, places, [token, *after]))
         elif token.key.isdecimal() and _is_place(token, before, after):
@@ -69,16 +85,26 @@ def asks_for_extreme(clause: Clause, measure: Measure) -> bool:
     wanted = "max" if "max" in measure.names else "min"
     if is_range(clause):
         return (clause.edge == "<=" or clause.preposition == "to") == (wanted == "max")
-    if clause.says(wanted, "high" if wanted == "max" else "low") or (wanted == "max" and clause.says("up")):
+    if clause.says(wanted, "high" if wanted == "max" else "low") or (
+        wanted == "max" and clause.says("up")
+    ):
         return True
-    return any(extreme_column(rank, measure) > 0 for c in (clause, *clause.earlier[:1]) for rank in rank_claims(c))
+    return any(
+        extreme_column(rank, measure) > 0
+        for c in (clause, *clause.earlier[:1])
+        for rank in rank_claims(c)
+    )
 
 
 def ranked_by(rank: Rank, measure: Measure, table: Table) -> list[Measure]:
     """The columns that a superlative may be about: the one named, or else the figure's own."""
     phrase: list[Token] = []
     for token in rank.tokens:
-        if token.quantity or token.word in (",", "(", ":", "with", "at", "and") or (token.is_verb and phrase[1:]):
+        if (
+            token.quantity
+            or token.word in (",", "(", ":", "with", "at", "and")
+            or (token.is_verb and phrase[1:])
+        ):
             break
         phrase.append(token)
     said = keys_of(phrase) - UNSPECIFIC - table.keys | keys_of(phrase) & {"change"}
@@ -91,7 +117,12 @@ def ranked_by(rank: Rank, measure: Measure, table: Table) -> list[Measure]:
     if any(not knows(measure.lexicon, key) for key in said & concepts.MEASURES.keys()):
         return []
     sizes = [m for m in table.measures if m.is_additive]
-    if rank.word in comparing.SIZES and not measure.is_additive and sizes and any(k in table.keys for k in keys_of(phrase[1:2])):
+    if (
+        rank.word in comparing.SIZES
+        and not measure.is_additive
+        and sizes
+        and any(k in table.keys for k in keys_of(phrase[1:2]))
+    ):
         return [*sizes, measure]
     return [measure]
 
@@ -100,15 +131,28 @@ def standings(rank: Rank, by: Measure, rows: frozenset[int], table: Table) -> li
     """The rows from first place on, or None if a LIMIT may have cut the first ones off."""
     sign = direction(rank.word, by, comparing.SUPERLATIVES)
     following = {token.word for token in rank.tokens[1:2]}
-    if following & _INVERTING or (by.is_change and any(comparing.MOVEMENTS.get(t.word) == -1 for t in rank.tokens[1:3]) and not by.is_fall):
+    if following & _INVERTING or (
+        by.is_change
+        and any(comparing.MOVEMENTS.get(t.word) == -1 for t in rank.tokens[1:3])
+        and not by.is_fall
+    ):
         sign = -sign
     values = by.values
-    order = sorted((row for row in rows if values[row] is not None), key=lambda row: -sign * (values[row] or 0))
+    order = sorted(
+        (row for row in rows if values[row] is not None), key=lambda row: -sign * (values[row] or 0)
+    )
     if table.is_complete:
         return order if len(table.rows) > 1 else None
-    sorter = next((m for m in table.measures if table.shape.order and m.position == table.shape.order[0]), None)
-    follows = sorter is by or bool(sorter and by.is_share and by.recipe.inputs == sorter.recipe.inputs)
-    from_top = follows and table.shape.order and table.shape.order[1] == sign and not table.shape.offset
+    sorter = next(
+        (m for m in table.measures if table.shape.order and m.position == table.shape.order[0]),
+        None,
+    )
+    follows = sorter is by or bool(
+        sorter and by.is_share and by.recipe.inputs == sorter.recipe.inputs
+    )
+    from_top = (
+        follows and table.shape.order and table.shape.order[1] == sign and not table.shape.offset
+    )
     return order if from_top else None
 
 
@@ -120,9 +164,14 @@ def peers(rank: Rank, clause: Clause, selection: Selection, table: Table) -> fro
     finest = max(table.calendar.parts, key=PARTS.index, default="")
     fixed = {}
     for name, rows in selection.named.items():
-        governed = any(name in (b.rows or ()) and (a.word in _WITHIN or b in rank.tokens[1:2]) for a, b in zip(sentence, sentence[1:], strict=False))
+        governed = any(
+            name in (b.rows or ()) and (a.word in _WITHIN or b in rank.tokens[1:2])
+            for a, b in itertools.pairwise(sentence)
+        )
         if name in times:
-            keep = (governed and name != finest) or (not is_peak and len(times) < len(selection.named))
+            keep = (governed and name != finest) or (
+                not is_peak and len(times) < len(selection.named)
+            )
         else:
             keep = bool(is_peak and table.calendar.parts) or (governed and len(selection.named) > 1)
         if keep:
@@ -140,11 +189,22 @@ def pick(rank: Rank, measure: Measure, rows: frozenset[int], table: Table) -> fr
     return frozenset()
 
 
-def wrong_rank(rank: Rank, clause: Clause, measure: Measure, selection: Selection, table: Table) -> str | None:
+def wrong_rank(
+    rank: Rank, clause: Clause, measure: Measure, selection: Selection, table: Table
+) -> str | None:
     says = f'"{rank.token.text}"'
-    if len(table.rows) == 1 and not table.is_one_of_many or not selection.named:
-        if rank.word == "most" and rank.tokens[1:] and not any(t.word == "the" for t in clause.head[-3:]) and clause.head[:1] == [rank.token]:
-            return None if clause.quantity.kind != "percent" or clause.quantity.value >= 50 else f"{says} needs more than half"
+    if (len(table.rows) == 1 and not table.is_one_of_many) or not selection.named:
+        if (
+            rank.word == "most"
+            and rank.tokens[1:]
+            and not any(t.word == "the" for t in clause.head[-3:])
+            and clause.head[:1] == [rank.token]
+        ):
+            return (
+                None
+                if clause.quantity.kind != "percent" or clause.quantity.value >= 50
+                else f"{says} needs more than half"
+            )
         if extreme_column(rank, measure) > 0 or rank.token.key in measure.alias:
             return None
     problem = f"The result cannot show {says}: cite one with every row, or sorted from that end"
@@ -152,11 +212,16 @@ def wrong_rank(rank: Rank, clause: Clause, measure: Measure, selection: Selectio
     for by in ranked_by(rank, measure, table):
         if not (order := standings(rank, by, peers(rank, clause, selection, table), table)):
             continue
-        places = rank.places if len(rank.places) > 1 else range(rank.places.start, rank.places.start + len(rows))
+        places = (
+            rank.places
+            if len(rank.places) > 1
+            else range(rank.places.start, rank.places.start + len(rows))
+        )
         allowed = {by.values[row] for row in order[places.start : places.stop]}
         wrong = [row for row in sorted(rows) if by.values[row] not in allowed]
         if not wrong:
             return None
         place = f"number {order.index(wrong[0]) + 1}" if wrong[0] in order else "unranked"
-        problem = f"{says} does not hold: by `{by.name}`, {table.label(wrong[0])} is {place} and {table.label(order[0])} is first"
+        standing = f"{table.label(wrong[0])} is {place} and {table.label(order[0])} is first"
+        problem = f"{says} does not hold: by `{by.name}`, {standing}"
     return problem

@@ -1,8 +1,9 @@
 """The values that a figure may stand for: a named cell, or a few derivations from named cells."""
 
+import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from analytics_agent.checks.claims.binding import ranking, rows, wording
 from analytics_agent.checks.claims.binding.clauses import Clause, noun_phrase
@@ -11,7 +12,7 @@ from analytics_agent.checks.claims.binding.rows import Selection
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.periods import PARTS
 from analytics_agent.checks.claims.prose.tokens import Token
-from analytics_agent.checks.claims.results.measures import Measure
+from analytics_agent.checks.claims.results.measures import ENTITIES, Measure
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import comparing
 
@@ -55,7 +56,14 @@ def amount(measure: Measure, selection: Selection, table: Table) -> Amount | Non
     if not values or (len(chosen) > 1 and not measure.is_additive):
         return None
     # Only rows that were each named are sure to be all that is meant, if a LIMIT cut the result.
-    if not table.is_complete and (not selection.named or (len(chosen) > 1 and "" not in selection.named and len(table.dimensions) + bool(table.calendar.parts) > 1)):
+    if not table.is_complete and (
+        not selection.named
+        or (
+            len(chosen) > 1
+            and "" not in selection.named
+            and len(table.dimensions) + bool(table.calendar.parts) > 1
+        )
+    ):
         return None
     return Amount(math.fsum(values), measure, chosen)
 
@@ -78,12 +86,22 @@ def readings(clause: Clause, table: Table) -> Iterator[Reading]:
 
 def _selections(clause: Clause, measure: Measure, table: Table) -> Iterator[Selection]:
     selection = rows.select(clause, table)
-    is_whole = clause.is_denominator or (clause.says("total", "all", "overall", "national", "nationwide", "nationally") and clause.earlier)
+    is_whole = clause.is_denominator or (
+        clause.says("total", "all", "overall", "national", "nationwide", "nationally")
+        and clause.earlier
+    )
     if is_whole:
         yield rows.select(clause, table, inherit=False)
     claims = [rank for c in (clause, *clause.earlier) for rank in ranking.rank_claims(c)]
-    is_open = len(selection.rows) > 1 and not selection.named.keys() - {*PARTS} or not selection.named
-    for rank in claims[:1] if is_open or (claims and claims[0].token.count and len(selection.rows) > claims[0].token.count) else ():
+    is_open = (
+        len(selection.rows) > 1 and not selection.named.keys() - {*PARTS}
+    ) or not selection.named
+    for rank in (
+        claims[:1]
+        if is_open
+        or (claims and claims[0].token.count and len(selection.rows) > claims[0].token.count)
+        else ()
+    ):
         if len(table.rows) > 1 or table.is_one_of_many:
             if picked := ranking.pick(rank, measure, selection.rows, table):
                 yield selection.with_("", picked)
@@ -91,17 +109,35 @@ def _selections(clause: Clause, measure: Measure, table: Table) -> Iterator[Sele
                     return
     if not selection.named and not table.is_complete and clause.says("these", "those"):
         yield selection.with_("", table.rows)
-    elif selection.named or not (len(table.rows) == 1 and table.is_one_of_many and not _is_filtered(table)):
+    elif selection.named or not (
+        len(table.rows) == 1 and table.is_one_of_many and not _is_filtered(table)
+    ):
         yield selection
 
 
 def _is_filtered(table: Table) -> bool:
-    return table.is_complete and not any(d.recipe.is_key for d in table.dimensions) and not table.calendar.parts and bool(table.recipes[0].conditions)
+    return (
+        table.is_complete
+        and not any(d.recipe.is_key for d in table.dimensions)
+        and not table.calendar.parts
+        and bool(table.recipes[0].conditions)
+    )
 
 
-def _levels(clause: Clause, measure: Measure, selection: Selection, table: Table) -> Iterator[Reading]:
+def _levels(
+    clause: Clause, measure: Measure, selection: Selection, table: Table
+) -> Iterator[Reading]:
     factor = measure.factor(clause.quantity)
-    cells = [Amount(value, measure, [row]) for row in sorted(selection.rows) if (value := measure.values[row]) is not None] if len(selection.rows) > 1 and (rows.is_range(clause) or clause.says("each", "every", "both", "all", "average")) else []
+    cells = (
+        [
+            Amount(value, measure, [row])
+            for row in sorted(selection.rows)
+            if (value := measure.values[row]) is not None
+        ]
+        if len(selection.rows) > 1
+        and (rows.is_range(clause) or clause.says("each", "every", "both", "all", "average"))
+        else []
+    )
     if factor is None:
         return
     if cells and table.is_complete | bool(selection.named):
@@ -112,15 +148,27 @@ def _levels(clause: Clause, measure: Measure, selection: Selection, table: Table
             return
         if clause.says("each", "every", "both") and not clause.says("average"):
             worst = low if not clause.quantity.holds(low.value * factor, alone=True) else high
-            yield Reading((low if ">" in clause.quantity.hedge else worst).value * factor, [worst], selection)
+            yield Reading(
+                (low if ">" in clause.quantity.hedge else worst).value * factor, [worst], selection
+            )
             return
     if not (found := amount(measure, selection, table)):
         return
     is_sum = len(found.rows) > 1
     if is_sum and cells and clause.says("average") and not measure.percent:
-        per = {b.key for a, b in zip(clause.own, clause.own[1:], strict=False) if a.word in ("per", "a", "each", "average")}
-        if not per & wording.ENTITIES - table.keys - measure.names or per & table.keys:
-            yield Reading(found.value * factor / len(cells), [found], selection, f"{{}} / {len(cells)}", frozenset(["average"]))
+        per = {
+            b.key
+            for a, b in zip(clause.own, clause.own[1:], strict=False)
+            if a.word in ("per", "a", "each", "average")
+        }
+        if not per & ENTITIES - table.keys - measure.names or per & table.keys:
+            yield Reading(
+                found.value * factor / len(cells),
+                [found],
+                selection,
+                f"{{}} / {len(cells)}",
+                frozenset(["average"]),
+            )
     yield Reading(found.value * factor, [found], selection, "{}" if is_sum else "")
     if clause.quantity.kind == "percent" and not is_sum:
         contrary = frozenset(map(words.opposite, measure.names)) & wording.keys_of(clause.own)
@@ -140,29 +188,57 @@ def _is_proportion_of_row(clause: Clause) -> bool:
     """ "RJ sold 31% of what SP did", "half as many as SP"."""
     if clause.quantity.kind != "percent":
         return False
-    return any(len(tokens) == 2 and tokens[0] in clause.head and tokens[1] in clause.tail for tokens in rows.mentions(clause, inherit=False).values())
+    return any(
+        len(tokens) == 2 and tokens[0] in clause.head and tokens[1] in clause.tail
+        for tokens in rows.mentions(clause, inherit=False).values()
+    )
 
 
-def _shares(clause: Clause, measure: Measure, selection: Selection, table: Table) -> Iterator[Reading]:
+def _shares(
+    clause: Clause, measure: Measure, selection: Selection, table: Table
+) -> Iterator[Reading]:
     """The named rows as a share of all rows, or of those named after "of"."""
     if clause.quantity.kind != "percent" or measure.percent or not measure.is_additive:
         return
-    within = {name for token in _base_phrase(clause, "of") for name in token.rows or ()} if clause.tail[:1] and clause.tail[0].word == "of" else set()
+    within = (
+        {name for token in _base_phrase(clause, "of") for name in token.rows or ()}
+        if clause.tail[:1] and clause.tail[0].word == "of"
+        else set()
+    )
     sentence = clause.sentence
-    within |= {name for a, b in zip(sentence, sentence[1:], strict=False) if a.word == "among" for name in b.rows or ()}
+    within |= {
+        name for a, b in itertools.pairwise(sentence) if a.word == "among" for name in b.rows or ()
+    }
     if not within and len(selection.named) > 1:
-        flags = {d.name for d in table.dimensions if d.is_flag or len(d.rows) == 2 and d.meanings.keys() & {"survive", "late"}}
-        within = selection.named.keys() - flags if clause.says("rate") and flags else selection.named.keys() & {*PARTS}
-    elif clause.says("rate") and not within and len(table.dimensions) + bool(table.calendar.parts) == 1 and not any(d.meanings for d in table.dimensions):
+        flags = {
+            d.name
+            for d in table.dimensions
+            if d.is_flag or (len(d.rows) == 2 and d.meanings.keys() & {"survive", "late"})
+        }
+        within = (
+            selection.named.keys() - flags
+            if clause.says("rate") and flags
+            else selection.named.keys() & {*PARTS}
+        )
+    elif (
+        clause.says("rate")
+        and not within
+        and len(table.dimensions) + bool(table.calendar.parts) == 1
+        and not any(d.meanings for d in table.dimensions)
+    ):
         return
-    within |= selection.named.keys() & {*PARTS} if selection.named.keys() - within - {*PARTS} else set()
+    within |= (
+        selection.named.keys() & {*PARTS} if selection.named.keys() - within - {*PARTS} else set()
+    )
     whole = selection.without(*(selection.named.keys() - within))
     part, total = amount(measure, selection, table), amount(measure, whole, table)
     if part and total and total.value and whole.rows > selection.rows and table.is_complete:
         yield Reading(100 * part.value / total.value, [part, total], selection, "{} / {}")
 
 
-def _quotients(clause: Clause, measure: Measure, selection: Selection, table: Table) -> Iterator[Reading]:
+def _quotients(
+    clause: Clause, measure: Measure, selection: Selection, table: Table
+) -> Iterator[Reading]:
     """One column over another in the same rows: a rate, an amount per order, or two added up."""
     if measure.percent or not (top := amount(measure, selection, table)):
         return
@@ -171,23 +247,62 @@ def _quotients(clause: Clause, measure: Measure, selection: Selection, table: Ta
     is_percent = quantity.kind == "percent"
     base = wording.keys_of(_base_phrase(clause, "of" if is_percent else "per"))
     if not is_percent and not base and clause.says("average"):
-        base = said & wording.ENTITIES
+        base = said & ENTITIES
     for other in table.measures:
-        if other is measure or other.percent or not (bottom := amount(other, selection, table)) or not bottom.value:
+        if (
+            other is measure
+            or other.percent
+            or not (bottom := amount(other, selection, table))
+            or not bottom.value
+        ):
             continue
         is_base = any(wording.knows(other.names, key) for key in base)
-        is_named = any(wording.knows(measure.names - other.names, key) for key in said - (base if is_percent else frozenset()))
+        is_named = any(
+            wording.knows(measure.names - other.names, key)
+            for key in said - (base if is_percent else frozenset())
+        )
         if is_percent:
-            alike = measure.is_count == other.is_count and measure.is_additive and other.is_additive or measure.is_count and other.is_count
-            is_all = other.is_count and top.value <= bottom.value and not any(any(wording.knows(m.names, key) for key in base) for m in table.measures)
+            alike = (
+                measure.is_count == other.is_count and measure.is_additive and other.is_additive
+            ) or (measure.is_count and other.is_count)
+            is_all = (
+                other.is_count
+                and top.value <= bottom.value
+                and not any(
+                    any(wording.knows(m.names, key) for key in base) for m in table.measures
+                )
+            )
             if alike and is_named and (is_base or is_all):
                 yield Reading(100 * top.value / bottom.value, [top, bottom], selection, "{} / {}")
-        elif is_base and other.is_count and measure.is_additive and (factor := measure.factor(quantity)):
-            yield Reading(factor * top.value / bottom.value, [top, bottom], selection, "{} / {}", frozenset(["average", "ticket"]))
-        elif measure.position < other.position and measure.is_additive and other.is_additive and (factor := measure.factor(quantity)) and factor == other.factor(quantity):
+        elif (
+            is_base
+            and other.is_count
+            and measure.is_additive
+            and (factor := measure.factor(quantity))
+        ):
+            yield Reading(
+                factor * top.value / bottom.value,
+                [top, bottom],
+                selection,
+                "{} / {}",
+                frozenset(["average", "ticket"]),
+            )
+        elif (
+            measure.position < other.position
+            and measure.is_additive
+            and other.is_additive
+            and (factor := measure.factor(quantity))
+            and factor == other.factor(quantity)
+        ):
             both = all(said & (a.names - b.names) for a, b in ((measure, other), (other, measure)))
             if both and any(token.word in ("and", "plus", "including") for token in own):
-                yield Reading(factor * (top.value + bottom.value), [top, bottom], selection, "{} + {}", frozenset(["plus"]))
+                yield Reading(
+                    factor * (top.value + bottom.value),
+                    [top, bottom],
+                    selection,
+                    "{} + {}",
+                    frozenset(["plus"]),
+                )
 
 
 def _row_count(clause: Clause, table: Table) -> Iterator[Reading]:
@@ -203,10 +318,20 @@ def _row_count(clause: Clause, table: Table) -> Iterator[Reading]:
     for dimension in table.dimensions:
         if noun & dimension.keys:
             distinct = len({dimension.cells[row] for row in chosen} - {None})
-            yield Reading(distinct, [Amount(distinct, counter, [])], selection, f"number of {dimension.name} values".replace("{", "{{").replace("}", "}}"))
+            yield Reading(
+                distinct,
+                [Amount(distinct, counter, [])],
+                selection,
+                f"number of {dimension.name} values".replace("{", "{{").replace("}", "}}"),
+            )
             return
-    is_listing = not any(recipe.is_key or recipe.operations for recipe in table.recipes) and not counter.recipe.opaque
-    if (is_listing and noun & (counter.lexicon | {"row"} | words.PEOPLE_KEYS)) or (noun == {max(table.calendar.parts, key=PARTS.index, default="")} and not table.dimensions):
+    is_listing = (
+        not any(recipe.is_key or recipe.operations for recipe in table.recipes)
+        and not counter.recipe.opaque
+    )
+    if (is_listing and noun & (counter.lexicon | {"row"} | words.PEOPLE_KEYS)) or (
+        noun == {max(table.calendar.parts, key=PARTS.index, default="")} and not table.dimensions
+    ):
         yield Reading(len(chosen), [Amount(len(chosen), counter, [])], selection, "number of rows")
 
 
@@ -216,7 +341,14 @@ def _comparisons(clause: Clause, table: Table, gap: Difference | None) -> Iterat
         yield from _stated_comparison(clause, measure, sides, table, gap)
         if sides and not measure.is_change:
             first, second = (amount(measure, side, table) for side in sides)
-            if first and second and not sides[0].rows & sides[1].rows and len(first.rows) == len(second.rows) | 0 or first and second and not table.calendar.parts and not sides[0].rows & sides[1].rows:
+            if (
+                first
+                and second
+                and not sides[0].rows & sides[1].rows
+                and len(first.rows) == len(second.rows) | 0
+            ) or (
+                first and second and not table.calendar.parts and not sides[0].rows & sides[1].rows
+            ):
                 yield from compare(clause, first, second, sides[0], gap)
     selection = rows.select(clause, table)
     if len(selection.rows) == 1 or selection.named:
@@ -233,22 +365,39 @@ def _column_pairs(clause: Clause, table: Table) -> Iterator[tuple[Measure, Measu
     tokens = [token for token in clause.sentence if token.is_content]
     for first in table.measures:
         for second in table.measures:
-            if first is second or (first.percent, first.is_count, first.unit) != (second.percent, second.is_count, second.unit):
+            if first is second or (first.percent, first.is_count, first.unit) != (
+                second.percent,
+                second.is_count,
+                second.unit,
+            ):
                 continue
             times = [[named_period(m).get(part, 0) for part in PARTS] for m in (first, second)]
             if all(map(any, times)):
-                if times[0] > times[1] and {k for k in first.alias ^ second.alias if k in words.CONCEPT_KEYS} == set():
+                if (
+                    times[0] > times[1]
+                    and {k for k in first.alias ^ second.alias if k in words.CONCEPT_KEYS} == set()
+                ):
                     yield first, second
                 continue
-            places = [next((t.start for t in tokens if t.key in a.names - b.names), None) for a, b in ((first, second), (second, first))]
+            places = [
+                next((t.start for t in tokens if t.key in a.names - b.names), None)
+                for a, b in ((first, second), (second, first))
+            ]
             if places[0] is not None and places[1] is not None and places[0] < places[1]:
                 yield first, second
 
 
-def compare(clause: Clause, first: Amount, second: Amount, selection: Selection, gap: Difference | None) -> Iterator[Reading]:
+def compare(
+    clause: Clause, first: Amount, second: Amount, selection: Selection, gap: Difference | None
+) -> Iterator[Reading]:
     quantity, measure, operands = clause.quantity, first.measure, [first, second]
     sign = direction(gap.word.word, measure) if gap and gap.word and not quantity.signed else 1
-    is_gap = gap and not gap.word and not quantity.signed and clause.says("gap", "difference", "apart", "spread")
+    is_gap = (
+        gap
+        and not gap.word
+        and not quantity.signed
+        and clause.says("gap", "difference", "apart", "spread")
+    )
     if quantity.kind == "multiple" or not gap:
         if first.value > 0 and second.value > 0:
             if sign < 0 and quantity.value > 1:
@@ -257,7 +406,9 @@ def compare(clause: Clause, first: Amount, second: Amount, selection: Selection,
             yield Reading(ratio, [first, second], selection, "{} / {}")
     elif quantity.kind == "percent":
         if second.value > 0:
-            yield Reading(100 * sign * (first.value / second.value - 1), operands, selection, "{} / {} - 1")
+            yield Reading(
+                100 * sign * (first.value / second.value - 1), operands, selection, "{} / {} - 1"
+            )
     elif factor := measure.factor(quantity):
         if quantity.kind == "plain" and measure.percent and clause.says("point"):
             factor = measure.percent
@@ -266,33 +417,54 @@ def compare(clause: Clause, first: Amount, second: Amount, selection: Selection,
 
 
 def _stated_comparison(
-    clause: Clause, measure: Measure, sides: tuple[Selection, Selection] | None, table: Table, gap: Difference | None
+    clause: Clause,
+    measure: Measure,
+    sides: tuple[Selection, Selection] | None,
+    table: Table,
+    gap: Difference | None,
 ) -> Iterator[Reading]:
     """A column that holds the change, gap or ratio itself."""
     quantity = clause.quantity
     factor = measure.factor(quantity)
     is_multiple = quantity.kind == "multiple"
-    if factor is None or not (is_multiple or gap and (measure.is_change or "subtract" in measure.operations)):
+    if factor is None or not (
+        is_multiple or (gap and (measure.is_change or "subtract" in measure.operations))
+    ):
         return
-    in_points = {"pp", "points", "pts"} & {*measure.atoms} or ("subtract" in measure.operations and "divide" not in measure.operations)
-    if measure.percent and not measure.recipe.opaque and (quantity.kind == "points") != bool(in_points) and quantity.kind != "plain":
+    in_points = {"pp", "points", "pts"} & {*measure.atoms} or (
+        "subtract" in measure.operations and "divide" not in measure.operations
+    )
+    if (
+        measure.percent
+        and not measure.recipe.opaque
+        and (quantity.kind == "points") != bool(in_points)
+        and quantity.kind != "plain"
+    ):
         return
     candidates = list(_selections(clause, measure, table))
-    if sides and len(rows.mentions(clause)) and any(len(t) > 1 for t in rows.mentions(clause).values()):
+    if (
+        sides
+        and len(rows.mentions(clause))
+        and any(len(t) > 1 for t in rows.mentions(clause).values())
+    ):
         before = rows.baseline(clause, sides[0], table)
         candidates = [sides[0]] if before and before.rows == sides[1].rows else []
     elif sides and not rows.mentions(clause) and len(table.rows) == 2:
         candidates = [sides[0]]
     sign = direction(gap.word.word, measure) if gap and gap.word and not quantity.signed else 1
     sign *= -1 if measure.is_fall else 1
-    if _is_reversed(clause, measure) and not (gap and gap.word and gap.word.word in comparing.MOVEMENTS):
+    if _is_reversed(clause, measure) and not (
+        gap and gap.word and gap.word.word in comparing.MOVEMENTS
+    ):
         if is_multiple or quantity.kind == "percent":
             return
         sign = -sign
     for selection in candidates:
         if len(selection.rows) == 1 and (found := amount(measure, selection, table)):
             value = found.value * factor * (1 if is_multiple else sign)
-            is_gap = gap and not gap.word and not quantity.signed and clause.says("gap", "difference")
+            is_gap = (
+                gap and not gap.word and not quantity.signed and clause.says("gap", "difference")
+            )
             yield Reading(abs(value) if is_gap else value, [found], selection)
 
 

@@ -46,7 +46,9 @@ def mentions(clause: Clause, *, inherit: bool = True) -> dict[str, list[Token]]:
                 here.setdefault(name, []).append(token)
         has_time = found.keys() & set(PARTS)
         for name, tokens in here.items():
-            finer = name in PARTS and has_time and PARTS.index(name) > min(map(PARTS.index, has_time))
+            finer = (
+                name in PARTS and has_time and PARTS.index(name) > min(map(PARTS.index, has_time))
+            )
             if not finer:
                 found.setdefault(name, tokens)
     return found
@@ -56,7 +58,9 @@ def word_before(token: Token, tokens: list[Token]) -> str:
     """The preposition or comparing word that governs a mention."""
     skipped = plain.ARTICLES | {"of", "in", "for", "with", "by", "on", "among"}
     before = tokens[: tokens.index(token)] if token in tokens else []
-    while before and (before[-1].word in skipped or (before[-1].period is not None and before[-1].rows is None)):
+    while before and (
+        before[-1].word in skipped or (before[-1].period is not None and before[-1].rows is None)
+    ):
         before.pop()
     if before[1:] and before[-1].word == "to" and before[-2].word in ("compared", "relative"):
         before.pop()
@@ -83,7 +87,9 @@ def select(clause: Clause, table: Table, *, inherit: bool = True) -> Selection:
         named[name] = _span(tokens, name, sentence, table)
     selection = Selection(named, table.rows)
     own = mentions(clause, inherit=False)
-    is_baseline = clause.says(*_EARLIER) or (not own and any(t.word in _CONTRASTS for t in clause.head[-3:]))
+    is_baseline = clause.says(*_EARLIER) or (
+        not own and any(t.word in _CONTRASTS for t in clause.head[-3:])
+    )
     if is_baseline and len(table.rows) > 1 and not is_range(clause) and not own.keys() & set(PARTS):
         return baseline(clause, selection, table) or Selection({"": frozenset()}, table.rows)
     if table.calendar.parts and not named.keys() & set(PARTS):
@@ -125,7 +131,7 @@ def _at_end(selection: Selection, table: Table, end: int) -> Selection:
 
 
 def baseline(clause: Clause, subject: Selection, table: Table) -> Selection | None:
-    """What the subject is set against where no row is named: the period before, or the other row."""
+    """What an unnamed other side is: the period before the subject, or the other row."""
     calendar = table.calendar
     times = [name for name in subject.named if name in PARTS]
     others = clause.says("other", "others", "rest")
@@ -152,17 +158,28 @@ def baseline(clause: Clause, subject: Selection, table: Table) -> Selection | No
 def pair(clause: Clause, table: Table) -> tuple[Selection, Selection] | None:
     """The rows that a change, gap or multiple is about, and those that it is measured against."""
     sentence, found = clause.sentence, mentions(clause)
-    subject = Selection({name: _rows(tokens[0], name) for name, tokens in found.items()}, table.rows)
+    subject = Selection(
+        {name: _rows(tokens[0], name) for name, tokens in found.items()}, table.rows
+    )
     for name, tokens in found.items():
         if len(tokens) == 1:
             tokens = _with_counterpart(tokens[0], name, clause)
         if len(tokens) < 2:
             continue
-        is_base = [word_before(t, sentence) in comparing.AGAINST | {"from", "as", "over"} for t in tokens]
+        is_base = [
+            word_before(t, sentence) in comparing.AGAINST | {"from", "as", "over"} for t in tokens
+        ]
         sides = [_rows(token, name) for token in tokens]
         if len(tokens) > 2:
-            joined = [frozenset().union(*(s for s, b in zip(sides, is_base, strict=True) if b == base)) for base in (False, True)]
-            sides = [sides[0], frozenset().union(*sides[1:])] if is_base[1] and not is_base[0] else joined
+            joined = [
+                frozenset().union(*(s for s, b in zip(sides, is_base, strict=True) if b == base))
+                for base in (False, True)
+            ]
+            sides = (
+                [sides[0], frozenset().union(*sides[1:])]
+                if is_base[1] and not is_base[0]
+                else joined
+            )
         elif is_base[0] != is_base[1]:
             sides = sides[::-1] if is_base[0] else sides
         elif name in PARTS and all(sides) and not _sets_against(tokens[1], clause):
@@ -170,7 +187,11 @@ def pair(clause: Clause, table: Table) -> tuple[Selection, Selection] | None:
         return subject.with_(name, sides[0]), subject.with_(name, sides[1])
     if table.calendar.parts:
         times = [name for name in found if name in PARTS]
-        if times and word_before(found[times[0]][0], sentence) in comparing.AGAINST | {"from", "since", "over"}:
+        if times and word_before(found[times[0]][0], sentence) in comparing.AGAINST | {
+            "from",
+            "since",
+            "over",
+        }:
             return _at_end(subject.without(*times), table, -1), subject
         if not times:
             return _at_end(subject, table, -1), _at_end(subject, table, 0)
@@ -185,7 +206,9 @@ def pair(clause: Clause, table: Table) -> tuple[Selection, Selection] | None:
 
 def _sets_against(token: Token, clause: Clause) -> bool:
     """Whether a period ends "… twice that of 2018", which makes it the base even if it is later."""
-    tail = [t.word for t in clause.tail[: clause.tail.index(token)]] if token in clause.tail else None
+    tail = (
+        [t.word for t in clause.tail[: clause.tail.index(token)]] if token in clause.tail else None
+    )
     return tail is not None and not {"between", "from", "to", "in", "and"} & set(tail)
 
 
@@ -195,10 +218,15 @@ def _with_counterpart(token: Token, name: str, clause: Clause) -> list[Token]:
     rows = _rows(token, name)
     others = [t for t in sentence if name in (t.rows or ()) and _rows(t, name) != rows]
     comparing_words = comparing.AGAINST | {"from", "as", "over"}
-    is_base = word_before(token, sentence) in comparing_words or (token in clause.tail and _sets_against(token, clause))
+    is_base = word_before(token, sentence) in comparing_words or (
+        token in clause.tail and _sets_against(token, clause)
+    )
     if is_base and (before := [t for t in others if t.start < token.start]):
         return [before[-1], token]
     if token not in clause.own and len({_rows(t, name) for t in others}) == 1:
         return sorted([others[0], token], key=lambda t: t.start)
-    has_base = any(c.preposition in ("from", "than") and others[:1] and others[0] in c.own for c in clause.later[:1])
+    has_base = any(
+        c.preposition in ("from", "than") and others[:1] and others[0] in c.own
+        for c in clause.later[:1]
+    )
     return [token, others[0]] if has_base or (is_base and others) else [token]

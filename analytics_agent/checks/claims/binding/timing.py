@@ -28,11 +28,17 @@ def wrong_period(
     for measure in measures:
         if word := _wrong_grain(clause, table, measure):
             return f'Nothing in the query makes `{measure.name}` "{word}"'
-        own = stated if len(measures) == 1 or len(stated) < 2 else [t for t in stated if _fits([t], clause, table, measure, row)]
+        own = (
+            stated
+            if len(measures) == 1 or len(stated) < 2
+            else [t for t in stated if _fits([t], clause, table, measure, row)]
+        )
         if stated and not (own and _fits(own, clause, table, measure, row)):
             return f"`{measure.name}` is not known to cover just {shown}; filter or group by it"
         is_told = is_dated or any(t.period is not None for t in (*clause.sentence, *clause.setting))
-        if not stated and (narrow := _unsaid(clause, measure, is_told or bool(table.calendar.parts))):
+        if not stated and (
+            narrow := _unsaid(clause, measure, is_told or bool(table.calendar.parts))
+        ):
             return f"`{measure.name}` covers only {narrow}; name that period"
     return None
 
@@ -51,7 +57,13 @@ def _wrong_grain(clause: Clause, table: Table, measure: Measure) -> str | None:
     for before, token in zip([clause.figure, *clause.own], clause.own, strict=False):
         picked = before.word in _PICKING and token.word in _EVERY.values()
         grain = _EVERY.get(token.word) or (token.word if picked else None)
-        if grain and not (table.calendar.parts or is_bounded or measure.is_change or {grain, token.key} & known or any(_EVERY.get(atom) == grain for atom in measure.atoms)):
+        if grain and not (
+            table.calendar.parts
+            or is_bounded
+            or measure.is_change
+            or {grain, token.key} & known
+            or any(_EVERY.get(atom) == grain for atom in measure.atoms)
+        ):
             return f"{before.text} {token.text}" if picked else token.text
     return None
 
@@ -64,23 +76,38 @@ def named_period(measure: Measure) -> Period:
 
 def _edges(measure: Measure) -> tuple[list[date], list[date]]:
     conditions = measure.recipe.conditions
-    return sorted({c.start for c in conditions if c.start}), sorted({c.end for c in conditions if c.end})
+    return sorted({c.start for c in conditions if c.start}), sorted(
+        {c.end for c in conditions if c.end}
+    )
 
 
 def _unsaid(clause: Clause, measure: Measure, is_told: bool) -> str | None:
     if named_period(measure) and not measure.is_change:
-        return None if clause.says("earlier", "previous", "prior") or clause.preposition in ("from", "to") and is_told else "the period in its name"
+        return (
+            None
+            if clause.says("earlier", "previous", "prior")
+            or (clause.preposition in ("from", "to") and is_told)
+            else "the period in its name"
+        )
     said = {token.key for token in clause.sentence}
     for condition in measure.recipe.conditions:
         if condition.part and not is_told and not any(voice <= said for voice in condition.voices):
             return condition.text
     starts, ends = _edges(measure)
-    if starts and ends and not is_told and not measure.is_change and 0 < (ends[0] - starts[-1]).days <= 366:
+    if (
+        starts
+        and ends
+        and not is_told
+        and not measure.is_change
+        and 0 < (ends[0] - starts[-1]).days <= 366
+    ):
         return f"{starts[-1]} up to {ends[0]}"
     return None
 
 
-def _fits(stated: list[Token], clause: Clause, table: Table, measure: Measure, row: int | None) -> bool:
+def _fits(
+    stated: list[Token], clause: Clause, table: Table, measure: Measure, row: int | None
+) -> bool:
     sentence = clause.sentence
     wanted = [dict(token.period or {}) for token in stated]
     years = [period for period in wanted if period.keys() == {"year"}]
@@ -89,9 +116,14 @@ def _fits(stated: list[Token], clause: Clause, table: Table, measure: Measure, r
     at = sentence.index(stated[0]) if stated[0] in sentence else 0
     before = {token.word for token in sentence[max(0, at - 4) : at]}
     opening = sentence[at - 1].word if at else ""
-    is_range = len(wanted) == 2 and (opening in ("between", "from") or any(t.word in _RANGE_WORDS for t in sentence[at + 1 : at + 2]))
+    is_range = len(wanted) == 2 and (
+        opening in ("between", "from")
+        or any(t.word in _RANGE_WORDS for t in sentence[at + 1 : at + 2])
+    )
     if (named := named_period(measure)) and not measure.is_change:
-        if not all(named.items() <= period.items() or period.items() <= named.items() for period in wanted):
+        if not all(
+            named.items() <= period.items() or period.items() <= named.items() for period in wanted
+        ):
             return False
         wanted = [period for period in wanted if period.keys() - named.keys()]
     wanted = _beyond_parts(wanted, is_range, measure)
@@ -120,7 +152,10 @@ def _beyond_parts(wanted: list[Period], is_range: bool, measure: Measure) -> lis
         else:
             allowed = frozenset(n or 7 for n in allowed) if part == "weekday" else allowed
             values = {period[part] for period in having}
-        if allowed == (set(range(min(values), max(values) + 1)) if is_range else values) or allowed == values:
+        if (
+            allowed == (set(range(min(values), max(values) + 1)) if is_range else values)
+            or allowed == values
+        ):
             rest = ({p: n for p, n in period.items() if p not in stated} for period in wanted)
             wanted = [period for period in rest if period]
     return wanted
@@ -153,9 +188,20 @@ def _within_filter(wanted: list[Period], opening: str, measure: Measure, is_rang
             continue
         if is_range and spans[0] > spans[-1]:
             return False
-        if measure.recipe.sides and (len(starts) > 1 or len(ends) > 1) and (measure.is_change or len(spans) > 1):
-            bounded = all((start in edges or end == edges[0]) and (end in edges or start == edges[-1]) for start, end in spans)
-            if bounded and (len(spans) > 1 or spans[0][0] == starts[-1] or opening in ("from", "vs", "over", "than", "on", "with")):
+        if (
+            measure.recipe.sides
+            and (len(starts) > 1 or len(ends) > 1)
+            and (measure.is_change or len(spans) > 1)
+        ):
+            bounded = all(
+                (start in edges or end == edges[0]) and (end in edges or start == edges[-1])
+                for start, end in spans
+            )
+            if bounded and (
+                len(spans) > 1
+                or spans[0][0] == starts[-1]
+                or opening in ("from", "vs", "over", "than", "on", "with")
+            ):
                 return True
         elif _window(starts, ends) == _meant(spans, opening):
             return True
@@ -172,5 +218,10 @@ def _meant(spans: list[tuple[date, date]], opening: str) -> tuple[date | None, d
     start, end = min(spans)[0], max(spans)[1]
     if len(spans) > 1:
         return start, end
-    open_ended = {"since": (start, None), "from": (start, None), "after": (end, None), "before": (None, start)}
+    open_ended = {
+        "since": (start, None),
+        "from": (start, None),
+        "after": (end, None),
+        "before": (None, start),
+    }
     return (None, end) if opening in _CLOSING else open_ended.get(opening, (start, end))

@@ -24,7 +24,15 @@ def knows(lexicon: frozenset[str], key: str) -> bool:
 def is_said(key: str, said: frozenset[str]) -> bool:
     if key == "!":
         return any(other.startswith("!") for other in said)
-    return key in said or any(key in concepts.RELATED.get(other, ()) and (other in concepts.MARKED or key not in concepts.MARKED or other in ("charge", "cost", "typical")) for other in said)
+    return key in said or any(
+        key in concepts.RELATED.get(other, ())
+        and (
+            other in concepts.MARKED
+            or key not in concepts.MARKED
+            or other in ("charge", "cost", "typical")
+        )
+        for other in said
+    )
 
 
 def keys_of(tokens: Sequence[Token]) -> frozenset[str]:
@@ -68,12 +76,16 @@ def foreign_word(
             continue
         if token.start in labels and not token.key.isdecimal():
             return token
-        if token.negated and "!" in lexicon or _is_part_of_name(token.key, lexicon):
+        if (token.negated and "!" in lexicon) or _is_part_of_name(token.key, lexicon):
             continue
         if token.key.isdecimal() and not _is_tag(token, clause.own):
             continue
-        is_elsewhere = token.key in words.CONCEPT_KEYS or token.key in table.lexicon or token.negated
-        if token.key not in _ALWAYS_KNOWN and (is_elsewhere or not _is_idle(token, clause, is_named)):
+        is_elsewhere = (
+            token.key in words.CONCEPT_KEYS or token.key in table.lexicon or token.negated
+        )
+        if token.key not in _ALWAYS_KNOWN and (
+            is_elsewhere or not _is_idle(token, clause, is_named)
+        ):
             return token
     return None
 
@@ -104,7 +116,10 @@ def _is_tag(ordinal: Token, tokens: list[Token]) -> bool:
     """Whether an ordinal picks a group, as in "third class", rather than a rank or "2nd order"."""
     following = tokens[tokens.index(ordinal) + 1 :][:1] if ordinal in tokens else []
     return any(
-        token.is_content and token.key not in ENTITIES and token.word not in ("place", "position", "spot") and token.word not in comparing.SUPERLATIVES
+        token.is_content
+        and token.key not in ENTITIES
+        and token.word not in ("place", "position", "spot")
+        and token.word not in comparing.SUPERLATIVES
         for token in following
     )
 
@@ -130,16 +145,27 @@ def mismatches(clause: Clause, table: Table, measure: Measure, *, is_cell: bool)
     """Why a column is not what the sentence measures, though it knows the sentence's words."""
     said, near = said_keys(clause), keys_of(subject(clause, table))
     name, quantity = f"`{measure.name}`", clause.quantity
-    marked = (measure.names | measure.alias) & concepts.MARKED | {k for k in measure.alias if k[0] == "!"}
+    marked = (measure.names | measure.alias) & concepts.MARKED | {
+        k for k in measure.alias if k[0] == "!"
+    }
     specific = measure.alias - UNSPECIFIC - ENTITIES - marked
     for key in marked - table.keys - _routine_keys(measure):
         if not is_said(key, said) and not (key not in measure.alias and specific & said):
             yield f'{name} is about "{key.replace("!", "not ")}", which the sentence does not say'
-    if is_cell and "total" in near and "total" not in measure.alias | measure.recipe.inputs | table.keys:
+    if (
+        is_cell
+        and "total" in near
+        and "total" not in measure.alias | measure.recipe.inputs | table.keys
+    ):
         is_average = measure.names & {"average", "median"} and not measure.percent
         if is_average and not near & STATISTICS and not clause.says("overall"):
             yield f"{name} is no total"
-    if "count" in near and measure.is_money and "count" not in measure.alias and not quantity.currencies:
+    if (
+        "count" in near
+        and measure.is_money
+        and "count" not in measure.alias
+        and not quantity.currencies
+    ):
         yield f"{name} is no count"
     yield from _other_entity(clause, measure, near)
     if is_cell:
@@ -157,19 +183,47 @@ def _other_entity(clause: Clause, measure: Measure, near: frozenset[str]) -> Ite
     name = f"`{measure.name}`"
     if is_percent and not counted and not near & (_WHAT | {"rate"}) - {"pay", "sell"}:
         counted = near & ENTITIES - _PERSONS
-    if counted and measure.is_money and counted != {"payment"} and "count" not in measure.operations:
+    if (
+        counted
+        and measure.is_money
+        and counted != {"payment"}
+        and "count" not in measure.operations
+    ):
         yield f"{name} is computed from money, and counts nothing"
-    if is_percent and "amount" in keys_of(noun) and "count" in measure.operations and not measure.is_money:
+    if (
+        is_percent
+        and "amount" in keys_of(noun)
+        and "count" in measure.operations
+        and not measure.is_money
+    ):
         yield f"{name} is computed from counts, not from values"
     if measure.is_count or (is_percent and "count" in measure.operations):
         wanted = counted or (near & ENTITIES if measure.is_count else frozenset())
-        entities = measure.entities | (measure.lexicon if is_percent and not measure.alias & ENTITIES and "distinct" not in measure.operations else frozenset())
+        entities = measure.entities | (
+            measure.lexicon
+            if is_percent and not measure.alias & ENTITIES and "distinct" not in measure.operations
+            else frozenset()
+        )
         if wanted and measure.entities and not any(knows(entities, key) for key in wanted):
             yield f"{name} counts {' or '.join(sorted(measure.entities))}s"
-        elif wanted and not measure.entities and not wanted <= _PERSONS | measure.lexicon and not measure.alias <= UNSPECIFIC | concepts.MARKED:
+        elif (
+            wanted
+            and not measure.entities
+            and not wanted <= _PERSONS | measure.lexicon
+            and not measure.alias <= UNSPECIFIC | concepts.MARKED
+        ):
             yield f"{name} counts something else"
     elif measure.names & {"average", "median"} and not measure.percent:
-        per = keys_of([b for a, b in zip(clause.own, clause.own[1:], strict=False) if a.word in ("per", "average", "mean", "median", "each")]) & ENTITIES
+        per = (
+            keys_of(
+                [
+                    b
+                    for a, b in zip(clause.own, clause.own[1:], strict=False)
+                    if a.word in ("per", "average", "mean", "median", "each")
+                ]
+            )
+            & ENTITIES
+        )
         named = measure.alias & ENTITIES or (measure.entities if measure.is_money else frozenset())
         if per and named and not any(knows(named, key) for key in per):
             yield f"{name} is per {' or '.join(sorted(named))}"
@@ -182,30 +236,67 @@ def _other_base(clause: Clause, measure: Measure) -> Iterator[str]:
     base = noun_phrase(clause.tail[1:]) if clause.tail[:1] and clause.tail[0].word == "of" else []
     above = measure.recipe.sides[0] if measure.recipe.sides else frozenset()
     traits = frozenset(concepts.TRAITS) | {words.opposite(key) for key in concepts.TRAITS}
-    numerator = (above | (frozenset() if measure.is_share else measure.names)) & (traits | above & concepts.MARKED)
-    if keys_of(base) & numerator and not (measure.recipe.sides and keys_of(base) & measure.recipe.sides[1]):
+    numerator = (above | (frozenset() if measure.is_share else measure.names)) & (
+        traits | above & concepts.MARKED
+    )
+    if keys_of(base) & numerator and not (
+        measure.recipe.sides and keys_of(base) & measure.recipe.sides[1]
+    ):
         yield f"`{measure.name}` is not a share of {' '.join(token.text for token in base)}"
-    if "window" in measure.operations and any(token.rows and token.period is None for token in base) and not measure.recipe.keys & {"partition"}:
+    if (
+        "window" in measure.operations
+        and any(token.rows and token.period is None for token in base)
+        and not measure.recipe.keys & {"partition"}
+    ):
         yield f"`{measure.name}` is a share of all rows, not of {' '.join(t.text for t in base)}"
 
 
-def unsaid_filter(clause: Clause, table: Table, measure: Measure, heard: frozenset[str]) -> Condition | None:
+def unsaid_filter(
+    clause: Clause, table: Table, measure: Measure, heard: frozenset[str]
+) -> Condition | None:
     """A filter that narrows the figure, while the sentence reads as if it were about everything."""
     said = said_keys(clause) | heard | keys_of(clause.sentence)
     conditions = measure.recipe.conditions
     tables = words.all_keys(measure.recipe.tables)
-    by_alias = any(is_said(key, said) for key in measure.alias - UNSPECIFIC - ENTITIES - tables - measure.recipe.inputs - {"revenue", "sell"})
+    by_alias = any(
+        is_said(key, said)
+        for key in measure.alias
+        - UNSPECIFIC
+        - ENTITIES
+        - tables
+        - measure.recipe.inputs
+        - {"revenue", "sell"}
+    )
     for condition in conditions:
         if condition.routine or condition.part or not condition.voices:
             continue
-        if any(all(is_said(key, said) or key in table.keys for key in voice) for voice in condition.voices):
+        if any(
+            all(is_said(key, said) or key in table.keys for key in voice)
+            for voice in condition.voices
+        ):
             continue
         is_shared = all(condition in other.recipe.conditions for other in table.measures)
-        is_label = any(dimension.keys >= condition.subject and (condition.subject or dimension.keys & condition.keys) for dimension in table.dimensions)
+        is_label = any(
+            dimension.keys >= condition.subject
+            and (condition.subject or dimension.keys & condition.keys)
+            for dimension in table.dimensions
+        )
         is_cutoff = len(table.rows) > 1 and is_shared and min(condition.voices[0])[0] in "<>"
-        is_choice = sum(other.subject == condition.subject for other in conditions) > 1 and measure.recipe.sides
-        has_name = by_alias and (not is_shared or len(table.measures) == 1 or not measure.alias & concepts.MEASURES.keys())
-        if not (is_label or is_cutoff or is_choice or has_name and not (is_shared and measure.alias & concepts.MEASURES.keys())):
+        is_choice = (
+            sum(other.subject == condition.subject for other in conditions) > 1
+            and measure.recipe.sides
+        )
+        has_name = by_alias and (
+            not is_shared
+            or len(table.measures) == 1
+            or not measure.alias & concepts.MEASURES.keys()
+        )
+        if not (
+            is_label
+            or is_cutoff
+            or is_choice
+            or (has_name and not (is_shared and measure.alias & concepts.MEASURES.keys()))
+        ):
             return condition
     return None
 
@@ -215,13 +306,23 @@ def best_named(clause: Clause, table: Table, measures: list[Measure]) -> list[Me
     scopes = [subject(clause, table), *([] if clause.is_denominator else clause.scopes[1:-1])]
     for scope in scopes:
         said = keys_of(scope) - {"change", "total", "share", "rate", "count"}
-        measures = _undominated({m: frozenset(k for k in said if knows(m.names, k)) for m in measures})
+        measures = _undominated(
+            {m: frozenset(k for k in said if knows(m.names, k)) for m in measures}
+        )
         measures = _undominated({m: said & m.names for m in measures})
     stems = {words.stem(token.word) for token in scopes[0] if token.is_content}
     measures = _undominated({m: frozenset(stems & set(map(words.stem, m.atoms))) for m in measures})
     said = said_keys(clause)
-    exact = [m for m in measures if m.names & said and all(is_said(key, said) for key in m.alias - UNSPECIFIC)]
-    return [m for m in measures if m in exact or not any(m.names & said <= other.names for other in exact)]
+    exact = [
+        m
+        for m in measures
+        if m.names & said and all(is_said(key, said) for key in m.alias - UNSPECIFIC)
+    ]
+    return [
+        m
+        for m in measures
+        if m in exact or not any(m.names & said <= other.names for other in exact)
+    ]
 
 
 def _undominated(matched: dict[Measure, frozenset[str]]) -> list[Measure]:

@@ -185,7 +185,7 @@ def _number(match: re.Match[str]) -> Iterator[Quantity]:
         "basis": "points",
         "multiple": "multiple",
     }
-    kind = next((kind for name, kind in kinds.items() if name in part), "plain")
+    kind: Kind = next((kind for name, kind in kinds.items() if name in part), "plain")
     sign = part.get("sign") or part.get("inner_sign")
     ambiguous = re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", part.get("digits", "")) and not scale
     anywhere = frozenset().union(*units.CURRENCIES.values()) if "cents" in part else frozenset()

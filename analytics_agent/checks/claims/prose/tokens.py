@@ -16,7 +16,8 @@ _ASIDE = re.compile(
 )
 _RATING_SCALE = re.compile(
     r"\b[01] ?(?:[-–]|to) ?\d+(?=[- ](?:\w+ )?scale)|(?<=scale of )[01] ?(?:[-–]|to) ?\d+"
-    r"|\b\d+[- ](?:point|star)(?= scale)|(?<=\.\d)\d*(?: \w+)?(?P<top>(?: out of |/)(?:5|10|100|five|ten))\b"
+    r"|\b\d+[- ](?:point|star)(?= scale)"
+    r"|(?<=\.\d)\d*(?: \w+)?(?P<top>(?: out of |/)(?:5|10|100|five|ten))\b"
     r"(?![.,]\d)"
 )
 _PIECE = re.compile(

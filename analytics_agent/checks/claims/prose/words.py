@@ -45,7 +45,9 @@ _BY_STEM = {
 }
 _COMPARING = {*comparing.COMPARATIVES, *comparing.SUPERLATIVES}
 _PHRASES = {
-    _stems(phrase) for phrase in (*_BY_WORD, *plain.PLAIN, *plain.NEGATIONS, *_COMPARING) if " " in phrase
+    _stems(phrase)
+    for phrase in (*_BY_WORD, *plain.PLAIN, *plain.NEGATIONS, *_COMPARING)
+    if " " in phrase
 }
 _PHRASE_STARTS = {phrase.split()[0] for phrase in _PHRASES}
 

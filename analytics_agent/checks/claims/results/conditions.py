@@ -15,7 +15,12 @@ _NEGATED = {"=": "<>", "<>": "=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _DEADLINES = words.all_keys(concepts.DEADLINES)
 _PARTS = {"year": "year", "quarter": "quarter", "month": "month", "hour": "hour"}
 _PARTS |= {"dow": "weekday", "isodow": "weekday", "weekday": "weekday"}
-_PART_VALUES = {"quarter": range(1, 5), "month": range(1, 13), "weekday": range(8), "hour": range(24)}
+_PART_VALUES = {
+    "quarter": range(1, 5),
+    "month": range(1, 13),
+    "weekday": range(8),
+    "hour": range(24),
+}
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,9 @@ def _part(subject: exp.Expr) -> str | None:
 
 def _extent(subject: exp.Expr, value: str) -> tuple[date, date] | None:
     period = periods.read_period(value.rstrip("%-"))
-    if not period or (value.isdecimal() and _part(subject) != "year" and not subject.find(exp.TimeToStr)):
+    if not period or (
+        value.isdecimal() and _part(subject) != "year" and not subject.find(exp.TimeToStr)
+    ):
         return None
     if truncation := subject.find(exp.TimestampTrunc, exp.DateTrunc):
         unit = truncation.text("unit").lower()
@@ -163,7 +170,9 @@ def _bound(text: str, left: exp.Expr, operator: str, right: exp.Expr) -> Iterato
     elif extent := _extent(left, value):
         edge = extent[operator in (">", "<=")]
         is_start = ">" in operator
-        yield Condition(text, column, start=edge if is_start else None, end=None if is_start else edge)
+        yield Condition(
+            text, column, start=edge if is_start else None, end=None if is_start else edge
+        )
     elif value.lstrip("-").replace(".", "", 1).isdecimal():
         yield _threshold(text, left, operator, float(value))
 
@@ -174,7 +183,9 @@ def _threshold(text: str, left: exp.Expr, operator: str, value: float) -> Condit
         sides = {"<": -1, "=": 0, ">": 1}
         wanted = {sides[sign] for sign in operator}
         passing = frozenset(n for n in _PART_VALUES[part] if (n > value) - (n < value) in wanted)
-        return Condition(text, column, (frozenset([threshold_key("=", len(passing))]),), part=(part, passing))
+        return Condition(
+            text, column, (frozenset([threshold_key("=", len(passing))]),), part=(part, passing)
+        )
     # Among whole numbers "more than 1" is "at least 2"; among large ones the edge hardly matters.
     other = operator[0] if "=" in operator else f"{operator}="
     shift = {">": 1, ">=": -1, "<": -1, "<=": 1}[operator]

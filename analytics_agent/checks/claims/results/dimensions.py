@@ -59,8 +59,12 @@ class Dimension:
         own = words.keys(self.name) or self.keys
         for label in self.rows if len(self.rows) <= 50 else ():
             for voice in value_voices(label or "missing", own if self.is_flag else self.keys):
-                voice = voice if self.is_flag or len(voice) == 1 else voice - concepts.ENTITIES.keys()
-                if len(voice) == 1 and (self.is_flag or voice <= words.CONCEPT_KEYS or "!" in min(voice)):
+                voice = (
+                    voice if self.is_flag or len(voice) == 1 else voice - concepts.ENTITIES.keys()
+                )
+                if len(voice) == 1 and (
+                    self.is_flag or voice <= words.CONCEPT_KEYS or "!" in min(voice)
+                ):
                     found[min(voice)].append(label)
         if self.is_flag:
             return {k: v for k, v in found.items() if k.lstrip("!") not in concepts.ENTITIES}
@@ -72,10 +76,15 @@ class Dimension:
 
 def column_periods(name: str, cells: Sequence[Cell], recipe: Recipe) -> list[Period] | None:
     """A period for each cell, at the column's grain, if the column is part of the calendar."""
-    texts = {cell: str(cell).removesuffix(".0") for cell in dict.fromkeys(cells) if cell is not None}
+    texts = {
+        cell: str(cell).removesuffix(".0") for cell in dict.fromkeys(cells) if cell is not None
+    }
     if not texts:
         return None
-    hints = [*(recipe.operations & _NUMBERED.keys()), *(_SHORT.get(a, a) for a in words.atoms(name))]
+    hints = [
+        *(recipe.operations & _NUMBERED.keys()),
+        *(_SHORT.get(a, a) for a in words.atoms(name)),
+    ]
     if all(text.isdecimal() for text in texts.values()):
         part = next((hint for hint in hints if hint in _NUMBERED), None)
         computed = recipe.operations & {"count", "total", "average"}
@@ -93,7 +102,7 @@ def column_periods(name: str, cells: Sequence[Cell], recipe: Recipe) -> list[Per
                 return None
             read[cell] = period
         _coarsen(list(read.values()), {*hints, *recipe.operations})
-    return [read.get(cell, {}) for cell in cells]
+    return [{} if cell is None else read[cell] for cell in cells]
 
 
 def _coarsen(found: list[Period], hints: set[str]) -> None:

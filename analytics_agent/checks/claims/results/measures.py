@@ -101,7 +101,11 @@ class Measure:
     def is_money(self) -> bool:
         if "count" in self.operations and not self.operations & {"total", "divide"}:
             return False
-        keys = self.alias if self.alias & ENTITIES and self.is_whole else self.alias | self.recipe.inputs
+        keys = (
+            self.alias
+            if self.alias & ENTITIES and self.is_whole
+            else self.alias | self.recipe.inputs
+        )
         return bool(self.currencies or keys & concepts.MONEY or keys >= {"payment", "amount"})
 
     @cached_property
@@ -128,13 +132,17 @@ class Measure:
         operations, recipe = self.operations, self.recipe
         if self.currencies or self._named_unit or "correlation" in self.alias | operations:
             return 0
-        says_percent = "%" in self.name or bool({"pct", "percent", "percentage", "pp"} & {*self.atoms})
+        says_percent = "%" in self.name or bool(
+            {"pct", "percent", "percentage", "pp"} & {*self.atoms}
+        )
         hundred = 100 in recipe.literals and not recipe.opaque
         if hundred and (says_percent or operations & {"divide", "average"}):
             return 1
         is_small = all(value is None or abs(value) <= 1 for value in self.values)
         if says_percent:
-            computed = operations & {"divide", "average"} or recipe.opaque and 100 not in recipe.literals
+            computed = operations & {"divide", "average"} or (
+                recipe.opaque and 100 not in recipe.literals
+            )
             return 100 if computed and is_small else 1
         if self.alias & {"share", "rate", "margin"} or "growth" in self.atoms:
             scaled = recipe.opaque and 100 in recipe.literals
@@ -205,7 +213,7 @@ class Measure:
             is_last = bool(before) and atom == self.atoms[-1]
             is_scale = atom == "m" and 1e6 in self.recipe.literals
             is_other = atom == "min" and not self.recipe.literals & {60, 60_000}
-            if unit.family == "time" and atom == unit.name or is_scale or is_other:
+            if (unit.family == "time" and atom == unit.name) or is_scale or is_other:
                 continue
             if is_last or len(atom) > 1:
                 return unit
@@ -216,11 +224,18 @@ class Measure:
         if quantity.kind in ("percent", "points"):
             return self.percent or None
         if quantity.kind == "multiple":
-            is_ratio = "divide" in self.operations or self.alias & {"rate", "multipl", "factor", "time"}
+            is_ratio = "divide" in self.operations or self.alias & {
+                "rate",
+                "multipl",
+                "factor",
+                "time",
+            }
             return 1 if is_ratio and self.percent != 1 and not self.is_change else None
         if quantity.currencies:
             other = self.currencies and not self.currencies & quantity.currencies
-            rate = self.percent and not (self.is_money and self.percent == 100 and not self.alias & {"share"})
+            rate = self.percent and not (
+                self.is_money and self.percent == 100 and not self.alias & {"share"}
+            )
             return None if other or rate or self.is_count or self.unit else self.scale
         if stated := quantity.unit:
             if self.unit:

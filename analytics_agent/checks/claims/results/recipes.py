@@ -192,7 +192,9 @@ class _Tracer:
             self._operation(node)
             if isinstance(node, exp.Sub | exp.Div) and not recipe.sides:
                 self._sides(block, node.this, node.expression)
-            parts = [node.this] if isinstance(node, exp.Window | exp.Round) else node.iter_expressions()
+            parts = (
+                [node.this] if isinstance(node, exp.Window | exp.Round) else node.iter_expressions()
+            )
             for part in parts:
                 self._value(term.at(part), whole and isinstance(node, exp.Cast))
 

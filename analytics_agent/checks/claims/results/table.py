@@ -20,7 +20,7 @@ _AGGREGATES = {"count", "total", "average", "max", "min", "divide", "median"}
 
 @dataclass(frozen=True, eq=False)
 class Cited:
-    """An execution with its whole result. It is indexed on first use, so keep it for many claims."""
+    """An execution with its whole result. Indexed on first use, so keep it for many claims."""
 
     execution: Execution
     result: Result
@@ -51,7 +51,11 @@ class Table:
         self.rows = frozenset(range(len(result.rows))) - self.total_rows
         labels = (result.columns[position] for position in self._label_positions)
         self.keys = words.all_keys([cited.about, *labels, *self.calendar.parts]).union(
-            *(self.recipes[at].inputs | self.recipes[at].keys for at in self._label_positions if not self.recipes[at].opaque)
+            *(
+                self.recipes[at].inputs | self.recipes[at].keys
+                for at in self._label_positions
+                if not self.recipes[at].opaque
+            )
         )
         """What is true of every column."""
 
@@ -88,7 +92,7 @@ class Table:
     def is_complete(self) -> bool:
         """Whether no LIMIT left rows out."""
         limit, size = self.shape.limit, len(self.result.rows)
-        cut = limit is not None and size >= limit or size < self.result.row_count
+        cut = (limit is not None and size >= limit) or size < self.result.row_count
         return not (cut or self.shape.offset)
 
     @cached_property
@@ -129,4 +133,6 @@ def _is_measure(name: str, type_name: str, cells: Sequence[Cell], recipe: Recipe
     if type_name in _NUMERIC:
         return True
     filled = [cell for cell in cells if cell is not None]
-    return (computed or recipe.opaque) and bool(filled) and all(number(c) is not None for c in filled)
+    return (
+        (computed or recipe.opaque) and bool(filled) and all(number(c) is not None for c in filled)
+    )

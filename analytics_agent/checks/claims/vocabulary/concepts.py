@@ -172,5 +172,7 @@ ROUTINE_VALUES = listed(
     "delivered completed complete paid closed finished valid approved settled success succeeded"
 )
 DEADLINES = listed("estimate estimated due expected promised deadline scheduled limit")
-FLAGS = dict.fromkeys(listed("true t yes y 1"), True) | dict.fromkeys(listed("false f no n 0"), False)
+FLAGS = dict.fromkeys(listed("true t yes y 1"), True) | dict.fromkeys(
+    listed("false f no n 0"), False
+)
 SEXES = {"f": "woman", "m": "man"}

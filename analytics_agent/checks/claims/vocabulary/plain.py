@@ -38,7 +38,8 @@ GRAMMAR = (
 )
 
 VERBS = listed(
-    """account achieve add amount appear attract book bring brought generate bought buy came capture carry choose chose
+    """account achieve add amount appear attract book bring brought generate
+    bought buy came capture carry choose chose
     claim close collect come command comprise concentrate consist constitute contain contribute
     correspond cover create deal draw drew drive drove employ end enjoy equal equate experience
     fetch find finish follow form found gave get give given go goes gone got handle held hit hold

@@ -11,7 +11,7 @@ class Unit(NamedTuple):
     size: float
 
 
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "time": {
         "millisecond milliseconds ms": 0.001,
         "second seconds sec secs": 1,
@@ -117,7 +117,8 @@ HEDGES = {
         "just over": """just_over just_above slightly_over slightly_above slightly_more_than
             a_little_over a_little_more_than barely_over""",
         ">": """over above more_than greater_than higher_than longer_than older_than exceeding
-            exceeded exceeds exceed in_excess_of upwards_of well_over well_above surpassed topped >""",
+            exceeded exceeds exceed in_excess_of upwards_of well_over well_above surpassed
+            topped >""",
         "<": """under below less_than fewer_than lower_than shorter_than younger_than well_under
             well_below <""",
         ">=": "at_least no_less_than no_fewer_than >= ≥",
@@ -128,7 +129,8 @@ HEDGES = {
 TRAILING_HEDGES = {
     phrase: hedge
     for hedge, phrases in {
-        ">=": "+ or_more or_higher or_above or_older or_over or_longer and_over and_above and_older",
+        ">=": """+ or_more or_higher or_above or_older or_over or_longer
+            and_over and_above and_older""",
         "<=": "or_less or_fewer or_lower or_below or_younger or_under and_under and_below",
     }.items()
     for phrase in listed(phrases)
