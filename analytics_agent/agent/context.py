@@ -7,6 +7,7 @@ from typing import Any
 from analytics_agent.agent.conversations import RunRecord
 
 RECALLED_RUNS = 12
+SMALL_TABLES = 3
 
 
 def table_names(overview: dict[str, Any], small: bool) -> str:
@@ -20,8 +21,20 @@ def whole_catalog(overview: dict[str, Any], matches: dict[str, Any]) -> str:
     return f"<catalog>\n{_json(overview)}\n</catalog>\n<matches>\n{_json(matches)}\n</matches>"
 
 
-def short_catalog(sources: Sequence[dict[str, Any]]) -> str:
-    return "Tables:\n" + "\n".join(_signature(source)[:700] for source in sources)
+def short_catalog(overview: dict[str, Any], matches: dict[str, Any]) -> str:
+    """The best tables' columns, the values that the question names, and how the tables join."""
+    hits = matches["tables"] or overview["sources"][:SMALL_TABLES]
+    values = [
+        f"{column['name']} = '{value[:80]}'"
+        for hit in matches["tables"]
+        for column in hit.get("columns", ())
+        for value in column.get("matching_values", ())
+    ]
+    joins = [f"{join['from']} = {join['to']}" for hit in hits for join in hit.get("join_path", ())]
+    metrics = [f"{metric['name']} is {metric['sql']}" for metric in matches.get("metrics", ())]
+    hints = {"Values that exist": values[:4], "Joins, if needed": joins, "Metrics": metrics}
+    lines = [f"{title}: {'; '.join(found)}" for title, found in hints.items() if found]
+    return "\n".join(line[:700] for line in ["Tables:", *map(_signature, hits), *lines])
 
 
 def request(question: str, earlier: Sequence[RunRecord], small: bool) -> str:
@@ -44,7 +57,9 @@ def _turn(run: RunRecord, answer: str, characters: int) -> str:
 
 
 def _signature(source: dict[str, Any]) -> str:
-    return f"{source['table']}({', '.join(source.get('columns', ()))})"
+    columns = [*source.get("columns", ()), *source.get("other_columns", ())]
+    names = (column if isinstance(column, str) else column["name"] for column in columns)
+    return f"{source['table']}({', '.join(names)})"
 
 
 def _json(value: object) -> str:

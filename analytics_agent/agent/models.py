@@ -54,7 +54,7 @@ class Metered(WrapperModel):
 
     def __init__(self, model: Model, settings: Settings, emit: Emit) -> None:
         super().__init__(model)
-        self._product, self._emit = settings, emit
+        self.product, self._emit = settings, emit
         by_provider = model.system == "ollama"
         self.small = by_provider if settings.small_model is None else settings.small_model
         self.input_tokens = self.output_tokens = 0
@@ -89,7 +89,7 @@ class Metered(WrapperModel):
         model_settings: ModelSettings | None,
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
-        if self.input_tokens + self.output_tokens >= (budget := self._product.token_budget):
+        if self.input_tokens + self.output_tokens >= (budget := self.product.token_budget):
             advice = "Ask a narrower question, or raise --token-budget."
             raise RunFailed("budget", f"The run spent its budget of {budget:,} tokens. {advice}")
         for pause in RETRY_SECONDS:
@@ -103,7 +103,7 @@ class Metered(WrapperModel):
         return await self._traced(messages, model_settings, model_request_parameters)
 
     async def _traced(self, messages: list[ModelMessage], *options: Any) -> ModelResponse:
-        with tracing.observe(self._product, "generation", "model") as span:
+        with tracing.observe(self.product, "generation", "model") as span:
             span.facts(model=self.model_name, model_parameters=self.request_settings)
             response = await super().request(messages, *options)
             usage = response.usage

@@ -85,13 +85,10 @@ class Run:
         return overview
 
     async def _retrieve(self, overview: dict[str, Any], topic: str) -> tuple[str, Writer]:
-        top_k = 3 if self.model.small else 6
+        top_k = context.SMALL_TABLES if self.model.small else 6
         matches = await self.steps.call("search_metadata", question=topic[:1000], top_k=top_k)
         if self.model.small:
-            names = [match["table"] for match in matches["tables"]]
-            listings = [await self.steps.call("list_sources", pattern=name) for name in names]
-            sources = [one for listing in listings for one in listing["sources"][:1]]
-            catalog = context.short_catalog(sources or overview["sources"][:top_k])
+            catalog = context.short_catalog(overview, matches)
             return catalog, QueryWriter(self.model, self.steps, catalog)
         catalog = context.whole_catalog(overview, matches)
         listed = (await self.steps.client.list_tools()).tools

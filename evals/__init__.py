@@ -1,0 +1,1 @@
+"""The benchmark that measures the analyst agent against reference SQL."""
