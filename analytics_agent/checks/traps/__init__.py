@@ -34,6 +34,7 @@ from analytics_agent.checks.traps.time_against_date import time_against_date
 from analytics_agent.checks.traps.uncounted_nulls import uncounted_nulls
 from analytics_agent.checks.traps.unequal_spans import unequal_spans
 from analytics_agent.checks.traps.unknown_as_no import unknown_as_no
+from analytics_agent.checks.traps.unknown_as_zero import unknown_as_zero
 from analytics_agent.checks.traps.unknown_value import unknown_value
 from analytics_agent.checks.traps.unmatched_rows import unmatched_rows
 from analytics_agent.checks.traps.unweighted_mean import unweighted_mean
@@ -73,6 +74,7 @@ TRAPS: tuple[Trap, ...] = (
     variant_spellings,
     excluded_nulls,
     unknown_as_no,
+    unknown_as_zero,
     null_arithmetic,
     uncounted_nulls,
     summed_distinct_counts,

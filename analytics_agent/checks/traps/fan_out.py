@@ -17,7 +17,7 @@ from analytics_agent.checks.query.aggregates import (
 )
 from analytics_agent.checks.query.blocks import Block, Ref, Source, Term
 from analytics_agent.checks.query.differences import figure
-from analytics_agent.checks.query.filters import filters_on, known_join, levels
+from analytics_agent.checks.query.filters import filters_on, known_join, levels, links
 from analytics_agent.checks.query.grain import Fact, Grain, holds
 from analytics_agent.checks.query.kinds import NUMBERS, TIMES, kind, kind_named
 from analytics_agent.checks.query.lineage import Origin, ancestry, definition, origin, origins
@@ -81,7 +81,7 @@ def _owners(grain: Grain, found: Aggregate) -> tuple[list[Source], bool]:
         tested = {ref.source for ref in ancestry(Term(block, found.argument))}
         return [leaf for leaf in leaves if leaf in tested], False
     # A bare count is right for the finest table, unless there is none: then it counts pairs.
-    if len({leaf.label for leaf in leaves}) < len(leaves):
+    if len({leaf.label for leaf in leaves}) < len(leaves) or not all(map(links, leaves)):
         return [], False
     return [min(leaves, key=lambda s: len(grain.loose(grain.settled([s], block.group))))], False
 

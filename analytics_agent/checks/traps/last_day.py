@@ -14,6 +14,7 @@ from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import (
     COMPARISONS,
     Comparison,
+    bare,
     comparisons,
     shown,
     sql,
@@ -27,9 +28,15 @@ def last_day(block: Block) -> Iterator[Suspicion]:
         listed = [Comparison(node.this, "=", value) for value in node.expressions[:1]]
         for subject, operator, value in comparisons(node) or listed:
             day = _day(value)
-            column = origin(Term(block, subject)) if day else None
+            column = origin(Term(block, _uncut(subject))) if day else None
             if day and column and kind_named(column.column.type) in TIMES:
                 yield from _judge(node, column, subject, operator, value, day)
+
+
+def _uncut(node: exp.Expr) -> exp.Expr:
+    """Without a cast to date."""
+    cut = isinstance(node, exp.Date) or (isinstance(node, exp.Cast) and node.to.is_type("date"))
+    return bare(node.this) if cut else node
 
 
 def _day(node: exp.Expr) -> date | None:
@@ -42,6 +49,7 @@ def _judge(
     node: exp.Expr, column: Origin, subject: exp.Expr, operator: str, value: exp.Expr, day: date
 ) -> Iterator[Suspicion]:
     timed = kind_named(column.column.type) is Kind.TIMESTAMP and not column.column.always_midnight
+    timed = timed and _uncut(subject) is subject
     following = day + timedelta(1)
     by_day = changes("By whole days", replace(subject, f"CAST({sql(subject)} AS date)"))
     low = _day(node.args["low"]) if isinstance(node, exp.Between) else None

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregates
-from analytics_agent.checks.query.blocks import Block, Source
+from analytics_agent.checks.query.blocks import Block, Source, Term
 from analytics_agent.checks.query.filters import links, rejects_null
 from analytics_agent.checks.query.grain import Grain
+from analytics_agent.checks.query.lineage import origin
 from analytics_agent.checks.query.rewrites import Edit, assign, replace
 from analytics_agent.checks.query.syntax import bare, negated, shown, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -36,7 +37,8 @@ def _by_where(block: Block, source: Source, join: exp.Join) -> Iterator[Suspicio
         return
     read = [block.reads(found.node) for found in aggregates(block)]
     both = any(source in r for r in read) and any(r and source not in r for r in read)
-    each = bool(read) and any(block.reads(key) & {*kept} for key in block.group)
+    keys = [origin(Term(block, key)) for key in block.group if source not in block.reads(key)]
+    each = bool(read) and any(key and key.repeats is False for key in keys)
     yield Suspicion(
         "DROPPED_ROWS",
         f"{shown(undoing[0])} in WHERE turns the LEFT JOIN to {source.label} into an inner "

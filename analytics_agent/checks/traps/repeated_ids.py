@@ -22,9 +22,10 @@ def repeated_ids(block: Block) -> Iterator[Suspicion]:
         column = None if found.distinct or found.window else _counted(block, found)
         if not column or not column.repeats or not names.is_identifier(column.ref.name):
             continue
-        distinct = column.column.distinct or 0
-        named = names.counted(found.alias) == names.identified(column.ref.name) != ""
-        if not named and distinct < _NEARLY_UNIQUE * column.filled:
+        distinct, thing = column.column.distinct or 0, names.identified(column.ref.name)
+        # In its own table, an id that repeats a lot is a line number.
+        named = names.counted(found.alias) == thing not in ("", names.entity(column.table))
+        if not named and (distinct < _NEARLY_UNIQUE * column.filled or column.ref.source.optional):
             continue
         grain = Grain(block)
         # Within a group of one id, or with one row for each id, the count means something else.

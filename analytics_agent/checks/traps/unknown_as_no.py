@@ -40,12 +40,6 @@ def unknown_as_no(block: Block) -> Iterator[Suspicion]:
             and number(branches(value.node)[-1]) is not None
         ):
             yield from _judge_case(value, value.node)
-        elif (
-            value
-            and isinstance(value.node, exp.Coalesce)
-            and number(value.node.expressions[0] if value.node.expressions else None) == 0
-        ):
-            yield from _judge(value.at(value.node.this), "enter the mean as zeros", knowingly=True)
     for key in block.group:
         value = definition(Term(block, key))
         # A last label such as 'other' or 'unknown' is meant to take what is left.
@@ -65,9 +59,9 @@ def _judge_case(term: Term, case: exp.Case) -> Iterator[Suspicion]:
         yield from _judge(term.at(case.this or branch.this), "fall into the CASE's ELSE")
 
 
-def _judge(term: Term, fate: str, *, knowingly: bool = False) -> Iterator[Suspicion]:
+def _judge(term: Term, fate: str) -> Iterator[Suspicion]:
     for column in missing(term):
-        if not knowingly and tests_for_null(term.block, column):
+        if tests_for_null(term.block, column):
             continue
         nulls, rows = column.column.nulls or 0, column.table.row_count
         # A row without a category is plainly not of a given one; without a date, it is unknown.
@@ -77,8 +71,5 @@ def _judge(term: Term, fate: str, *, knowingly: bool = False) -> Iterator[Suspic
             f"Rows where {column.label} is NULL ({nulls:,} of the table's {rows:,}) {fate}.",
             "Leave them out with IS NOT NULL, or show them apart.",
             changes("Without them", keep_filled(column), by=_NOTABLE if measured else 0.05),
-            sure=measured
-            and not knowingly
-            and nulls >= 0.01 * rows
-            and not is_narrowed(term.block),
+            sure=measured and nulls >= 0.01 * rows and not is_narrowed(term.block),
         )

@@ -39,7 +39,7 @@ def _judge(block: Block, found: Aggregate, argument: exp.Expr) -> Iterator[Suspi
     yield Suspicion(
         "WRONG_GRAIN",
         f"{shown(found.call)} is the plain mean of {what}.",
-        "For the overall figure, divide the totals; otherwise say that it is a mean of means.",
+        "For the overall figure, divide the totals; otherwise say that it is unweighted.",
         changes("Weighted", replace(found.call, weighted), *edits, by=_NOTABLE),
     )
 
