@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from analytics_agent.checks.claims.binding.across import derive_across
 from analytics_agent.checks.claims.binding.bind import Outcome, Surroundings, bind, describe
 from analytics_agent.checks.claims.binding.clauses import split_clauses
 from analytics_agent.checks.claims.binding.context import mark_context, mark_ranks
@@ -156,10 +157,13 @@ def _check(sentence: str, setting: str, tables: list[Table], around: Surrounding
         for clause in split_clauses(marked[table], settings[table], columns):
             outcomes[clause.figure.start].append(bind(clause, table, around))
     used = {o.table for found in outcomes.values() for o in found if not o.problem} or {*tables}
+    held = {at: next((o for o in found if not o.problem), None) for at, found in outcomes.items()}
     figures = []
     for token in numbers:
         found = outcomes[token.start]
-        bound = next((outcome for outcome in found if not outcome.problem), None)
+        others = [outcome for outcome in held.values() if outcome]
+        clause = next((o.clause for o in found if others and o.table is others[0].table), None)
+        bound = held[token.start] or (derive_across(clause, others) if clause else None)
         if bound:
             figures.append(_figure(token, bound))
         elif used - {outcome.table for outcome in found}:
@@ -198,13 +202,15 @@ def _figure(token: Token, outcome: Outcome) -> Figure:
     operands = reading.operands if reading else []
     shown = _SHOWN_CELLS // max(len(operands), 1)
     cells = [
-        table.cell(row, operand.measure) for operand in operands for row in operand.rows[:shown]
+        operand.table.cell(row, operand.measure)
+        for operand in operands
+        for row in operand.rows[:shown]
     ]
     if outcome.problem:
         nearest = cells[0] if reading and not reading.formula else None
         return _unbound(token, outcome.problem).model_copy(update={"nearest": nearest})
     assert reading
-    derivation = describe(reading, table) if reading.formula else None
+    derivation = describe(reading) if reading.formula else None
     update = {"execution_id": table.execution_id, "cells": cells, "derivation": derivation}
     return _place(token, "bound").model_copy(update=update)
 

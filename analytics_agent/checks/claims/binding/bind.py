@@ -121,7 +121,7 @@ def _misnamed(
 
 def _best_named(clause: Clause, table: Table, found: list[Reading]) -> list[Reading]:
     quantity = clause.quantity
-    if quantity.is_bare and not quantity.value.is_integer() and not quantity.grouped:
+    if quantity.is_bare and not quantity.is_whole and not quantity.grouped:
         found = [r for r in found if r.formula or not r.measures[0].is_count] or found
     single = [reading.measures[0] for reading in found if len(reading.measures) == 1]
     best = wording.best_named(clause, table, list(dict.fromkeys(single)))
@@ -145,10 +145,8 @@ def _misplaced(clause: Clause, table: Table, reading: Reading) -> Iterator[str]:
             yield problem
 
 
-def describe(reading: Reading, table: Table) -> str:
-    return (reading.formula or "{}").format(
-        *(operand.describe(table) for operand in reading.operands)
-    )
+def describe(reading: Reading) -> str:
+    return (reading.formula or "{}").format(*(operand.describe() for operand in reading.operands))
 
 
 def _wrong_value(clause: Clause, table: Table, reading: Reading) -> str:
@@ -158,8 +156,8 @@ def _wrong_value(clause: Clause, table: Table, reading: Reading) -> str:
     size = abs(reading.value)
     shown = f"{size:,.2f}".removesuffix(".00") if size >= 100 else f"{size:.4g}"
     if reading.value < 0 < quantity.value:
-        return f"{describe(reading, table)} is {shown}{suffix} in the other direction"
-    problem = f"{describe(reading, table)} is {'-' * (reading.value < 0)}{shown}{suffix}"
+        return f"{describe(reading)} is {shown}{suffix} in the other direction"
+    problem = f"{describe(reading)} is {'-' * (reading.value < 0)}{shown}{suffix}"
     owner = _owner(clause, table, reading.measures)
     return f"{problem}; {clause.figure.text} fits {owner}" if owner else problem
 
@@ -171,7 +169,7 @@ def _owner(clause: Clause, table: Table, first: list[Measure]) -> str | None:
         if factor := measure.factor(quantity):
             for row, value in enumerate(measure.values[:_HINT_ROWS]):
                 if value is not None and quantity.holds(value * factor):
-                    return f"{measure.name}[{table.label(row)}]"
+                    return table.address(row, measure)
     return None
 
 

@@ -74,9 +74,21 @@ class Clause:
     def noun(self) -> list[Token]:
         """What the figure counts: "late orders" in "6,534 late orders" and "7% of late orders"."""
         tail = self.tail
+        if (
+            self.later
+            and self.later[0].is_denominator
+            and self.later[0].head[0].start < (tail or self.later[0].head)[0].end
+        ):
+            return self.later[0].noun
         if tail and tail[0].word == "of":
             tail = tail[1:]
         return noun_phrase(tail)
+
+    def after(self, *openers: str) -> list[Token]:
+        """The noun phrases that follow any of these words."""
+        own = self.own
+        places = [at for at, token in enumerate(own) if token.word in openers]
+        return [token for at in places for token in noun_phrase(own[at + 1 :])]
 
     def says(self, *wanted: str) -> bool:
         return any(token.word in wanted or token.key in wanted for token in self.own)
@@ -163,6 +175,8 @@ def _cut(clause: Clause, gap: list[Token]) -> int:
     ):
         if found := [at for at, pair in enumerate(pairs) if is_cut(*pair)]:
             return found[0]
+    if closing and clause.is_aside and any(token.rows for token in gap[closing:]):
+        return closing
     joints = [at for at, word in enumerate(words) if word == "and" and "between" not in words[:at]]
     if joints:
         return joints[0]

@@ -62,7 +62,7 @@ def _follows_article(found: list[Token]) -> bool:
 
 def _count(token: Token) -> int | None:
     quantity = token.quantity
-    if quantity and quantity.is_bare and not quantity.hedge and quantity.value.is_integer():
+    if quantity and quantity.is_bare and not quantity.hedge and quantity.is_whole:
         return int(quantity.value)
     return None
 
@@ -96,7 +96,7 @@ def _values(quantity: Quantity) -> list[float]:
 def _name_key(tokens: list[Token], at: int, table: Table) -> str | None:
     """A number that is part of a column's name, as in `top_10_pct_share` or `within_7_days`."""
     quantity = tokens[at].quantity
-    if not quantity or not quantity.value.is_integer():
+    if not quantity or not quantity.is_whole:
         return None
     key = f"{quantity.value:.0f}"
     neighbours = {token.key for token in tokens[max(0, at - 1) : at + 2]}

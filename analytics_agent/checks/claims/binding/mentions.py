@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from analytics_agent.checks.claims.prose import periods, words
 from analytics_agent.checks.claims.prose.tokens import Token
+from analytics_agent.checks.claims.results.conditions import threshold_key
 from analytics_agent.checks.claims.results.dimensions import JOINERS, Dimension
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import plain
@@ -118,16 +119,18 @@ def _collapse(
 
 
 def _by_meaning(tokens: list[Token], dimension: Dimension, table: Table) -> Iterator[Token]:
+    meanings = dimension.meanings
     for token in tokens:
-        labels = dimension.meanings.get(token.key) if token.key else None
-        contrary = dimension.meanings.get(words.opposite(token.key)) if token.key else None
-        if labels:
-            yield replace(token, key="", rows={dimension.name: dimension.having(labels)})
-        elif contrary:
-            rows = table.rows - dimension.having(contrary) - frozenset(dimension.rows.get("", ()))
-            yield replace(token, key="", negated=True, rows={dimension.name: rows})
+        quantity = token.quantity
+        key = threshold_key(quantity.hedge, quantity.value) if quantity else token.key
+        if key in meanings:
+            rows = dimension.having(meanings[key])
+        elif key and words.opposite(key) in meanings:
+            rows = table.rows - dimension.having([*meanings[words.opposite(key)], ""])
         else:
             yield token
+            continue
+        yield Token(token.text, token.start, token.end, rows={dimension.name: rows})
 
 
 def _by_number(
@@ -150,7 +153,7 @@ def _by_number(
 def whole_number(token: Token) -> str | None:
     quantity = token.quantity
     if quantity and quantity.kind == "plain" and not quantity.hedge and not quantity.currencies:
-        return f"{quantity.value:.0f}" if quantity.value.is_integer() else None
+        return f"{quantity.value:.0f}" if quantity.is_whole else None
     if token.word in ("one", "single"):
         return "1"
     return token.key.lstrip("!") if token.key.lstrip("!").isdecimal() else None

@@ -24,10 +24,11 @@ class Amount:
     value: float
     measure: Measure
     rows: list[int]
+    table: Table
 
-    def describe(self, table: Table) -> str:
+    def describe(self) -> str:
         if len(self.rows) == 1:
-            return f"{self.measure.name}[{table.label(self.rows[0])}]"
+            return self.table.address(self.rows[0], self.measure)
         return f"sum of {self.measure.name} over {len(self.rows)} rows"
 
 
@@ -55,17 +56,23 @@ def amount(measure: Measure, selection: Selection, table: Table) -> Amount | Non
     values = [value for row in chosen if (value := measure.values[row]) is not None]
     if not values or (len(chosen) > 1 and not measure.is_additive):
         return None
-    # Only rows that were each named are sure to be all that is meant, if a LIMIT cut the result.
-    if not table.is_complete and (
-        not selection.named
-        or (
-            len(chosen) > 1
-            and "" not in selection.named
-            and len(table.dimensions) + bool(table.calendar.parts) > 1
-        )
-    ):
+    if not table.is_complete and not _is_all_there(selection, table):
         return None
-    return Amount(math.fsum(values), measure, chosen)
+    return Amount(math.fsum(values), measure, chosen, table)
+
+
+def _is_all_there(selection: Selection, table: Table) -> bool:
+    """Whether a LIMIT cannot have cut off more rows that the same words would name."""
+    if "" in selection.named or not selection.named:
+        return bool(selection.named)
+    groups = [dimension for dimension in table.dimensions if dimension.recipe.is_key]
+    if any(
+        d.name in selection.named and d.keys & {"id", "name", "title"} for d in table.dimensions
+    ):
+        return True
+    finest = max(table.calendar.parts, key=PARTS.index, default=None)
+    is_timed = finest is None or finest in selection.named
+    return is_timed and all(d.name in selection.named or d.keys & {"id", "code"} for d in groups)
 
 
 def readings(clause: Clause, table: Table) -> Iterator[Reading]:
@@ -130,7 +137,7 @@ def _levels(
     factor = measure.factor(clause.quantity)
     cells = (
         [
-            Amount(value, measure, [row])
+            Amount(value, measure, [row], table)
             for row in sorted(selection.rows)
             if (value := measure.values[row]) is not None
         ]
@@ -146,13 +153,17 @@ def _levels(
             end = high if clause.edge == "<=" or clause.preposition == "to" else low
             yield Reading(end.value * factor, [end], selection)
             return
-        if clause.says("each", "every", "both") and not clause.says("average"):
+        if clause.says("each", "every", "both") and not (
+            clause.says("average") and measure.is_additive
+        ):
             worst = low if not clause.quantity.holds(low.value * factor, alone=True) else high
             yield Reading(
                 (low if ">" in clause.quantity.hedge else worst).value * factor, [worst], selection
             )
             return
     if not (found := amount(measure, selection, table)):
+        return
+    if rows.is_range(clause) and not clause.edge and not measure.names & {"min", "max"}:
         return
     is_sum = len(found.rows) > 1
     if is_sum and cells and clause.says("average") and not measure.percent:
@@ -245,7 +256,7 @@ def _quotients(
     quantity, own = clause.quantity, clause.own
     said = wording.keys_of(wording.subject(clause, table))
     is_percent = quantity.kind == "percent"
-    base = wording.keys_of(_base_phrase(clause, "of" if is_percent else "per"))
+    base = wording.keys_of(_base_phrase(clause, "of") if is_percent else clause.after("per"))
     if not is_percent and not base and clause.says("average"):
         base = said & ENTITIES
     for other in table.measures:
@@ -320,7 +331,7 @@ def _row_count(clause: Clause, table: Table) -> Iterator[Reading]:
             distinct = len({dimension.cells[row] for row in chosen} - {None})
             yield Reading(
                 distinct,
-                [Amount(distinct, counter, [])],
+                [Amount(distinct, counter, [], table)],
                 selection,
                 f"number of {dimension.name} values".replace("{", "{{").replace("}", "}}"),
             )
@@ -332,7 +343,9 @@ def _row_count(clause: Clause, table: Table) -> Iterator[Reading]:
     if (is_listing and noun & (counter.lexicon | {"row"} | words.PEOPLE_KEYS)) or (
         noun == {max(table.calendar.parts, key=PARTS.index, default="")} and not table.dimensions
     ):
-        yield Reading(len(chosen), [Amount(len(chosen), counter, [])], selection, "number of rows")
+        yield Reading(
+            len(chosen), [Amount(len(chosen), counter, [], table)], selection, "number of rows"
+        )
 
 
 def _comparisons(clause: Clause, table: Table, gap: Difference | None) -> Iterator[Reading]:

@@ -84,6 +84,10 @@ def select(clause: Clause, table: Table, *, inherit: bool = True) -> Selection:
             is_list = sentence[sentence.index(tokens[-1]) - 1].word == "and"
             tokens = tokens if is_list and not clause.later else tokens[-1:]
         tokens = [token for token in tokens if not is_other_side(token, sentence)] or tokens
+        # In "A cut it from 9 in B to 6", B is the 9's and A the 6's.
+        start = next((c for c in (clause, *clause.earlier) if c.preposition == "from"), None)
+        if start and tokens[0] in start.head and tokens[-1] in start.tail:
+            tokens = tokens[-1:] if start is clause else tokens[:1]
         named[name] = _span(tokens, name, sentence, table)
     selection = Selection(named, table.rows)
     own = mentions(clause, inherit=False)

@@ -39,6 +39,11 @@ def keys_of(tokens: Sequence[Token]) -> frozenset[str]:
     return frozenset(token.key for token in tokens if token.is_content)
 
 
+def entities(tokens: Sequence[Token]) -> frozenset[str]:
+    """The things named that can be counted; "ordered" is a verb."""
+    return keys_of([token for token in tokens if not token.word.endswith("ed")]) & ENTITIES
+
+
 def subject(clause: Clause, table: Table) -> list[Token]:
     """The figure's own words, and those that it takes over from the clause before it."""
     own = clause.own
@@ -167,7 +172,21 @@ def mismatches(clause: Clause, table: Table, measure: Measure, *, is_cell: bool)
         and not quantity.currencies
     ):
         yield f"{name} is no count"
-    yield from _other_entity(clause, measure, near)
+    yield from _other_entity(clause, table, measure, near)
+    per = entities(clause.after("per")) - table.keys
+    if is_cell and per and measure.is_additive and not measure.percent:
+        yield f"{name} is a total, not an amount per {min(per)}"
+    counts = any(t.rows or t.key in ENTITIES | words.PEOPLE_KEYS for t in clause.noun[-1:])
+    if (
+        is_cell
+        and counts
+        and quantity.is_bare
+        and not measure.is_whole
+        and not measure.is_additive
+        and not clause.says("average", "median", "typical", "per", "each")
+        and not keys_of(clause.noun) & measure.alias
+    ):
+        yield f"{name} is no count"
     if is_cell:
         yield from _other_base(clause, measure)
 
@@ -176,7 +195,9 @@ def _routine_keys(measure: Measure) -> frozenset[str]:
     return frozenset().union(*(c.keys for c in measure.recipe.conditions if c.routine))
 
 
-def _other_entity(clause: Clause, measure: Measure, near: frozenset[str]) -> Iterator[str]:
+def _other_entity(
+    clause: Clause, table: Table, measure: Measure, near: frozenset[str]
+) -> Iterator[str]:
     noun = [token for token in clause.noun if token.key][-1:]
     counted = keys_of(noun) & ENTITIES if not clause.quantity.currencies else frozenset()
     is_percent = clause.quantity.kind == "percent"
@@ -198,13 +219,13 @@ def _other_entity(clause: Clause, measure: Measure, near: frozenset[str]) -> Ite
     ):
         yield f"{name} is computed from counts, not from values"
     if measure.is_count or (is_percent and "count" in measure.operations):
-        wanted = counted or (near & ENTITIES if measure.is_count else frozenset())
-        entities = measure.entities | (
+        wanted = counted or (entities(subject(clause, table)) if measure.is_count else frozenset())
+        possible = measure.entities | (
             measure.lexicon
             if is_percent and not measure.alias & ENTITIES and "distinct" not in measure.operations
             else frozenset()
         )
-        if wanted and measure.entities and not any(knows(entities, key) for key in wanted):
+        if wanted and measure.entities and not any(knows(possible, key) for key in wanted):
             yield f"{name} counts {' or '.join(sorted(measure.entities))}s"
         elif (
             wanted
@@ -310,8 +331,12 @@ def best_named(clause: Clause, table: Table, measures: list[Measure]) -> list[Me
             {m: frozenset(k for k in said if knows(m.names, k)) for m in measures}
         )
         measures = _undominated({m: said & m.names for m in measures})
+    # `sales` and `revenue` share a key, so between them the very word decides.
     stems = {words.stem(token.word) for token in scopes[0] if token.is_content}
-    measures = _undominated({m: frozenset(stems & set(map(words.stem, m.atoms))) for m in measures})
+    spelled = {m: len(stems.intersection(map(words.stem, m.atoms))) for m in measures}
+    measures = [
+        m for m in measures if all(spelled[m] >= spelled[o] for o in measures if o.alias == m.alias)
+    ]
     said = said_keys(clause)
     exact = [
         m

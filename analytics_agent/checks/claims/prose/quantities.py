@@ -33,6 +33,10 @@ class Quantity:
     """Its value if the point in 99.441 separates thousands."""
 
     @property
+    def is_whole(self) -> bool:
+        return self.value % 1 == 0
+
+    @property
     def is_bare(self) -> bool:
         return self.kind == "plain" and not (self.currencies or self.unit or self.signed)
 

@@ -119,9 +119,9 @@ def _negate(tokens: list[Token]) -> Iterator[Token]:
             if token.key and token.word not in comparing.SUPERLATIVES:
                 yield replace(token, key=words.opposite(token.key), negated=True)
             else:
-                yield from (pending, token)
+                yield from (replace(pending, key="!"), token)
             pending = None
         else:
             yield token
     if pending:
-        yield pending
+        yield replace(pending, key="!")

@@ -10,7 +10,7 @@ from analytics_agent.checks.claims.vocabulary.units import ORDINALS
 
 ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w[^sui])s$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w[^sui])s$|(?<=\w{3}er)y$")
 
 
 @lru_cache(maxsize=50_000)

@@ -1,5 +1,6 @@
 """The columns that say which row is which: labels, and the calendar."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
@@ -7,13 +8,18 @@ from functools import cached_property
 
 from analytics_agent.checks.claims.prose import periods, words
 from analytics_agent.checks.claims.prose.periods import Period
-from analytics_agent.checks.claims.results.conditions import value_voices
+from analytics_agent.checks.claims.results.conditions import threshold_key, value_voices
 from analytics_agent.checks.claims.results.recipes import Recipe
 from analytics_agent.checks.claims.vocabulary import concepts
 from analytics_agent.checks.claims.vocabulary.places import OTHER_NAMES
+from analytics_agent.checks.claims.vocabulary.units import HEDGES
 from analytics_agent.gateway.results import Cell
 
 MAX_LABEL_CHARACTERS = 200
+_FEW_LABELS = 50
+_BOUND = re.compile(
+    r"(?=.*[+<>a-z])(?P<hedge>[<>]=?|under|over)? ?(?P<number>\d+)(?(hedge)|\+)[ a-z]*"
+)
 JOINERS = frozenset({"and", "to"})
 _NUMBERED = {"year": range(1900, 2100), "quarter": range(1, 5), "month": range(1, 13)}
 _NUMBERED |= {"hour": range(24), "dow": range(7), "isodow": range(1, 8)}
@@ -57,21 +63,26 @@ class Dimension:
         """Labels by the one concept that each stands for: `F` is "women", `false` "not late"."""
         found = defaultdict(list)
         own = words.keys(self.name) or self.keys
-        for label in self.rows if len(self.rows) <= 50 else ():
-            for voice in value_voices(label or "missing", own if self.is_flag else self.keys):
-                voice = (
-                    voice if self.is_flag or len(voice) == 1 else voice - concepts.ENTITIES.keys()
-                )
-                if len(voice) == 1 and (
-                    self.is_flag or voice <= words.CONCEPT_KEYS or "!" in min(voice)
-                ):
-                    found[min(voice)].append(label)
-        if self.is_flag:
-            return {k: v for k, v in found.items() if k.lstrip("!") not in concepts.ENTITIES}
+        own = own - concepts.ENTITIES.keys() or own
+        for label in self.rows if len(self.rows) <= _FEW_LABELS else ():
+            if self.is_flag:
+                keys = [min(voice) for voice in value_voices(label, own)]
+            elif bound := _BOUND.fullmatch(label.lower()):
+                hedge = HEDGES.get(bound["hedge"], ">=")
+                keys = [threshold_key(hedge, float(bound["number"]))]
+            elif label.lower() in concepts.FLAGS and label.lower() not in concepts.SEXES:
+                keys = []
+            else:
+                voices = value_voices(label or "missing", self.keys)
+                voices = [voice - concepts.ENTITIES.keys() or voice for voice in voices]
+                keys = [min(voice) for voice in voices if len(voice) == 1]
+                keys = [key for key in keys if key in words.CONCEPT_KEYS or key[0] == "!"]
+            for key in keys:
+                found[key].append(label)
         return found
 
     def having(self, labels: Sequence[str]) -> frozenset[int]:
-        return frozenset(row for label in labels for row in self.rows[label])
+        return frozenset(row for label in labels for row in self.rows.get(label, ()))
 
 
 def column_periods(name: str, cells: Sequence[Cell], recipe: Recipe) -> list[Period] | None:

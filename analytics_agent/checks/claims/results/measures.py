@@ -240,7 +240,7 @@ class Measure:
         if stated := quantity.unit:
             if self.unit:
                 return self.unit.size / stated.size if self.unit.family == stated.family else None
-            return None if self.percent or self.is_money else self.scale
+            return None if self.percent or self.is_money or self.is_count else self.scale
         return self.scale
 
     def is_typed(self, row: int) -> bool:

@@ -246,6 +246,8 @@ class _Tracer:
             recipe.inputs |= words.all_keys(column.name for column in found.measures)
         elif found.argument:
             self._value(term.at(found.argument))
+            if isinstance(found.call, exp.Corr):
+                self._value(term.at(found.call.expression))
 
 
 def _is_constant(node: exp.Expr) -> bool:

@@ -121,6 +121,10 @@ class Table:
         cells = self.result.rows[row]
         return ", ".join(str(cells[at])[:60] for at in self._label_positions[:3]) or f"row {row}"
 
+    def address(self, row: int, measure: Measure) -> str:
+        has_rows = self._label_positions or len(self.result.rows) > 1
+        return f"{measure.name}[{self.label(row)}]" if has_rows else measure.name
+
     def cell(self, row: int, measure: Measure) -> BoundCell:
         value = measure.cells[row]
         return BoundCell(execution_id=self.execution_id, row=row, column=measure.name, value=value)

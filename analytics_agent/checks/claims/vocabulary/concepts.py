@@ -56,7 +56,7 @@ ENTITIES = {
     "student": "student pupil",
     "member": "member subscriber",
     "visit": "visit session",
-    "trip": "trip ride journey",
+    "trip": "trip ride journey ridership",
     "track": "track song",
     "album": "album",
     "store": "store shop outlet",
@@ -166,7 +166,10 @@ MONEY = listed(
 # Where less is better.
 UNWELCOME = listed("late cancel refund churn fail fraud !survive missing cost freight wait error")
 # Nouns for whoever the rows are about, if the query names nobody else.
-PEOPLE = listed("people person individual passenger participant respondent resident subject")
+PEOPLE = listed(
+    """people person individual passenger participant respondent resident subject rider traveller
+    traveler player listener reader viewer"""
+)
 # A filter that only drops unfinished records need not be said.
 ROUTINE_VALUES = listed(
     "delivered completed complete paid closed finished valid approved settled success succeeded"

@@ -50,7 +50,9 @@ VERBS = listed(
     stood suffer take taken tend took travel turn use vary went win won work write yield say said
     base compute calculate estimate analyse analyze identify consider spread split begin began
     happen exist belong differ hover fluctuate translate mark boast clock rake fulfil fulfill
-    prefer opt complete open cross become became swing shift"""
+    prefer opt complete open cross become became swing shift ship used cut enrol enroll treat
+    recruit screen study survey weigh_in publish release stream sign join hire pick charge_for
+    respond answer submit issue file fly flew operate own rent reach boost push lift help"""
 )
 NOUNS = listed(
     """data dataset database table file result query row record entry observation case sample
@@ -60,7 +62,8 @@ NOUNS = listed(
     performance performer activity demand loyalty contrast comparison example fact summary headline
     finding note metric kpi rest remainder lot part bulk majority minority half place position spot
     way side home region area nation country state city contributor driver mix timestamp history
-    lifetime range high low rank ranking population cohort line experience quality trend pace
+    lifetime range high low rank ranking population cohort line experience quality trend pace study trial
+    survey experiment test fleet network system service team organization organisation program
     year_over_year year_on_year month_over_month month_on_month quarter_over_quarter"""
 )
 ADJECTIVES = listed(
@@ -72,6 +75,6 @@ ADJECTIVES = listed(
     initial annual daily weekly monthly quarterly yearly national nationwide global worldwide
     available present known equivalent comparable similar corresponding respective close distant
     flat steady stable positive negative absolute grand fast slow quick often apiece aboard
-    board all_time other others ago"""
+    board all_time other others ago another additional extra"""
 )
 PLAIN = GRAMMAR | VERBS | NOUNS | ADJECTIVES
