@@ -1,4 +1,4 @@
-"""How one column's values are spread. The statements are recorded, so their figures can be cited."""
+"""How one column's values are spread. The statements are recorded, so they can be cited."""
 
 import math
 from collections import Counter
@@ -16,7 +16,15 @@ _ALL_VALUES = 100
 _VALUE_CHARACTERS = 60
 _MAX_PERIODS = 240
 _BINS = 12
-_QUANTILES = {"p01": 0.01, "p05": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95, "p99": 0.99}
+_QUANTILES = {
+    "p01": 0.01,
+    "p05": 0.05,
+    "p25": 0.25,
+    "median": 0.5,
+    "p75": 0.75,
+    "p95": 0.95,
+    "p99": 0.99,
+}
 
 _FREQUENT = """
 SELECT CASE WHEN length(value::text) > {length} THEN left(value::text, {length}) || '…'
@@ -54,7 +62,9 @@ class Distribution(Record):
     execution_ids: list[str]
 
 
-async def distribution_of(reader: Reader, table: TableProfile, column: ColumnProfile) -> Distribution:
+async def distribution_of(
+    reader: Reader, table: TableProfile, column: ColumnProfile
+) -> Distribution:
     execution_ids = []
 
     async def run(template: str, **parts: object) -> tuple[list[str], list[list[Cell]]]:
@@ -89,7 +99,10 @@ def _quantile_parts() -> dict[str, sql.Composable]:
         for position, name in enumerate(_QUANTILES, 1)
     )
     fractions = map(sql.Literal, _QUANTILES.values())
-    return {"named_quantiles": sql.SQL(", ").join(named), "fractions": sql.SQL(", ").join(fractions)}
+    return {
+        "named_quantiles": sql.SQL(", ").join(named),
+        "fractions": sql.SQL(", ").join(fractions),
+    }
 
 
 def _edges(low_cell: Cell, high_cell: Cell) -> list[Decimal]:

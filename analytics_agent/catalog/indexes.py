@@ -27,11 +27,12 @@ async def add_primary_key(
 
 def id_columns(profile: TableProfile) -> list[tuple[str, ...]]:
     """Those worth an index even if the table that they point to is never loaded."""
-    return [
+    wanted: list[tuple[str, ...]] = [
         (column.name,)
         for column, name in zip(profile.columns, read_names(profile), strict=True)
         if name.is_id and column.family and (column.distinct or _MIN_DISTINCT) >= _MIN_DISTINCT
-    ][:_MAX_ID_INDEXES]
+    ]
+    return wanted[:_MAX_ID_INDEXES]
 
 
 def lacking(profile: TableProfile, wanted: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:

@@ -1,6 +1,5 @@
 """What a table's and its columns' names say: which columns identify something, and what."""
 
-import os.path
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +7,16 @@ from enum import IntEnum
 from functools import lru_cache
 
 from analytics_agent.catalog.records import TableProfile
-from analytics_agent.catalog.words import stem, stems, words
+from analytics_agent.catalog.words import common_start, stem, stems, words
 
-_STRONG_ID_WORDS = frozenset(stems("id key code sk pk fk uuid guid sku isbn iso zip cd"))
-_ID_WORDS = _STRONG_ID_WORDS | frozenset(stems("no nr num number nbr ref"))
+_ID_WORDS = frozenset(stems("id key code sk pk fk uuid guid cd no nr num number nbr ref"))
+"""They close the name of an id."""
+_CODE_WORDS = frozenset(stems("id code sku isbn iso zip iata icao upc ean fips"))
+"""They mark an id wherever they stand."""
 _GLUED_ID = re.compile(r"(.+?)(id|key|code|number)")
 _NOT_GLUED = re.compile(
     r".*(paid|valid|fluid|acid|roid)|(gr|vo|avo|rap|liqu|sol|hybr|cov|sa|madr|lip|hum|medica|uu|gu"
-    r"|b|m|k)id|(tur|hoc|mon|whis|joc|don)key"
+    r"|b)id|(tur|hoc|mon|whis|joc|don)key"
 )
 _PACKAGING = frozenset(
     stems("dataset data table tbl dim fact fct raw stg export list master info clean final csv v")
@@ -36,6 +37,7 @@ class ColumnName:
     name: str
     words: tuple[str, ...]
     """Its stems, without a prefix that all of the table's columns share (`o_` in `o_custkey`)."""
+    is_prefixed: bool
     is_id: bool
     subject: tuple[str, ...]
     """What it identifies: `words` without the closing `id`, `key` or `code`."""
@@ -71,7 +73,7 @@ def _read_names(table: str, columns: tuple[str, ...]) -> tuple[ColumnName, ...]:
 
 def _shared_prefix(columns: Sequence[str]) -> str:
     """Whole words (`ps_`), or a tag glued to three names or more (`sbtx` in `sbtxid`)."""
-    prefix = os.path.commonprefix(list(columns))
+    prefix = common_start(columns)
     if len(columns) < 2 or prefix in columns:
         return ""
     if "_" in prefix:
@@ -86,9 +88,9 @@ def _read_name(column: str, prefix: str, thing: tuple[str, ...]) -> ColumnName:
     if said[0] == "id":  # id_cliente
         said = (*said[1:], "id")
     closes_with_id = said[-1] in _ID_WORDS
-    is_id = closes_with_id or not _STRONG_ID_WORDS.isdisjoint(said[1:])  # zip_code_prefix
+    is_id = closes_with_id or not _CODE_WORDS.isdisjoint(said)  # zip_code_prefix
     subject = said[:-1] if closes_with_id else said
-    return ColumnName(column, said, is_id, subject, _ownership(subject, thing))
+    return ColumnName(column, said, bool(prefix), is_id, subject, _ownership(subject, thing))
 
 
 def _ownership(subject: tuple[str, ...], thing: tuple[str, ...]) -> Ownership:

@@ -83,7 +83,8 @@ class TableProfile(Record):
         return self.with_columns({name: {"distinct": count} for name, count in counts.items()})
 
 
-Basis = Literal["declared", "name", "role", "values"]
+Basis = Literal["declared", "name", "role", "noun", "values"]
+"""In the notes; `customer_id`; `manager_id`; a bare `customer`; only that the values look alike."""
 
 
 @dataclass(frozen=True)

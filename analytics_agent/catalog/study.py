@@ -81,7 +81,9 @@ class Study:
         async with self._connection() as connection:
             if not (overlap := await store.overlap(connection, link, child, parent)):
                 overlap = await measure(connection, self._schema, link, child, parent)
-                if overlap.whole or overlap.child_rows:  # else it failed; the next start tries again
+                if (
+                    overlap.whole or overlap.child_rows
+                ):  # else it failed; the next start tries again
                     await store.add_overlap(connection, link, child, parent, overlap)
             return overlap
 

@@ -1,7 +1,9 @@
 """Names and questions as comparable words."""
 
+import os.path
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from py_rust_stemmers import SnowballStemmer
@@ -25,3 +27,7 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> tuple[str, ...]:
     return tuple(map(stem, words(text)))
+
+
+def common_start(names: Sequence[str]) -> str:
+    return os.path.commonprefix(names)  # noqa: RUF071 (these are not paths)

@@ -81,7 +81,9 @@ async def inspect_source(
     if left := len(version.notices) - len(notices):
         cuts.append(f"{left} more notices are left out; settle these with `options` to see them.")
     if column is not None:
-        shown: dict[str, object] = {"distribution": await distribution_of(session, profile, *wanted)}
+        shown: dict[str, object] = {
+            "distribution": await distribution_of(session, profile, *wanted)
+        }
     else:
         rows = await _sample(session, profile, columns, min(sample_rows, MAX_SAMPLE_ROWS))
         sample = _within(rows, _REPLY_BYTES - size_bytes(reply))
@@ -114,7 +116,9 @@ def _column(profile: TableProfile, wanted: str) -> ColumnProfile:
         return named[wanted]
     advice = nearest(wanted[:100], [column.name for column in profile.columns])
     advice = advice or "Leave `column` out to see them all."
-    raise AnalyticsError(Code.NOT_FOUND, f"No column `{wanted[:100]}` in `{profile.table}`. {advice}")
+    raise AnalyticsError(
+        Code.NOT_FOUND, f"No column `{wanted[:100]}` in `{profile.table}`. {advice}"
+    )
 
 
 def _detail(column: ColumnProfile, description: str, with_values: bool) -> ColumnSummary:

@@ -71,7 +71,11 @@ def _read(source: Source, options: dict[str, JsonValue]) -> Reading:
 
 
 async def _swap_in(
-    connection: Connection, workspace_id: str, listing: Listing, reading: Reading, options: dict[str, JsonValue]
+    connection: Connection,
+    workspace_id: str,
+    listing: Listing,
+    reading: Reading,
+    options: dict[str, JsonValue],
 ) -> Listing:
     from analytics_agent.catalog.profiling.staging import finish_table
 
@@ -113,7 +117,9 @@ async def _swap_in(
     return loaded
 
 
-async def _stage(connection: Connection, staged: sql.Identifier, reading: Reading) -> tuple[int, Profiler]:
+async def _stage(
+    connection: Connection, staged: sql.Identifier, reading: Reading
+) -> tuple[int, Profiler]:
     from analytics_agent.catalog.profiling.profiler import Profiler
     from analytics_agent.gateway.load import copy_into
     from analytics_agent.sources.reading import Retyped

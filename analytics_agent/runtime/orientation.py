@@ -77,7 +77,9 @@ class Orientation(Record):
     """What was left out, and how to get it."""
 
 
-async def list_sources(session: Session, pattern: str | None = None, offset: int = 0) -> Orientation:
+async def list_sources(
+    session: Session, pattern: str | None = None, offset: int = 0
+) -> Orientation:
     if offset < 0:
         raise AnalyticsError(Code.BAD_ARGUMENT, "`offset` cannot be negative.")
     known = await session.workspace.files.scan()
@@ -92,7 +94,8 @@ async def list_sources(session: Session, pattern: str | None = None, offset: int
     notices = await _reading_notices(session, found) if len(details) > 1 else {}
     for detail in details:
         summaries = (
-            _summary(table, found.tables[table.name], found.notes, notices, detail) for table in page
+            _summary(table, found.tables[table.name], found.notes, notices, detail)
+            for table in page
         )
         sources = fitting(summaries, _REPLY_BYTES - size_bytes(frame))
         if len(sources) == len(page):

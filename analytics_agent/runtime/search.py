@@ -5,15 +5,15 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from analytics_agent.catalog.joins.paths import JoinGraph
+from analytics_agent.catalog.notes import notes_in
+from analytics_agent.catalog.records import Join, Link
 from analytics_agent.catalog.search.embeddings import Embeddings
 from analytics_agent.catalog.search.hits import SearchReply, search_reply
 from analytics_agent.catalog.search.model import EmbeddingModel, Vectors
 from analytics_agent.catalog.search.ranking import SearchIndex
-from analytics_agent.catalog.notes import notes_in
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.runtime.services import Services
 from analytics_agent.runtime.session import Session
@@ -105,7 +105,9 @@ class _Searcher:
             return f"the model {embeddings.name} could not be downloaded or loaded"
         task = prepared.vectors
         if not task or (task.done() and not _succeeded(task)):
-            task = prepared.vectors = asyncio.create_task(embeddings.of(model, prepared.index.texts))
+            task = prepared.vectors = asyncio.create_task(
+                embeddings.of(model, prepared.index.texts)
+            )
         if not task.done():
             await asyncio.wait([task], timeout=WAIT_SECONDS)
         if not task.done() or task.cancelled():
@@ -114,11 +116,12 @@ class _Searcher:
 
 
 def _index(found: Survey) -> _Prepared:
-    # Paths prefer the earlier of two joins: measured ones, and of those the ones that cannot fan out.
-    sure = sorted(found.joins, key=lambda join: join.cardinality == "many_to_many")
-    pairs = [(join.child, join.parent) for join in (*sure, *found.likely)]
+    # A many-to-many join multiplies rows, so no path is suggested through one.
+    joins: list[Join | Link] = [j for j in found.joins if j.cardinality != "many_to_many"]
+    pairs = [(join.child, join.parent) for join in found.joins]
+    pairs += [(link.child, link.parent) for link in found.likely]
     index = SearchIndex(found.tables, pairs, found.notes)
-    return _Prepared(found, index, JoinGraph([*sure, *found.likely]))
+    return _Prepared(found, index, JoinGraph([*joins, *found.likely]))
 
 
 def _succeeded(task: asyncio.Task[Vectors]) -> bool:

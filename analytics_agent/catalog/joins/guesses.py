@@ -4,7 +4,6 @@ Each column that could be a parent is filed under the handles by which a child m
 and each child looks its own handles up, so the work grows with the number of columns.
 """
 
-import os.path
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -14,7 +13,7 @@ from functools import cached_property
 
 from analytics_agent.catalog.naming import ColumnName, Ownership, entity, read_names
 from analytics_agent.catalog.records import Basis, ColumnProfile, Link, TableProfile
-from analytics_agent.catalog.words import stems
+from analytics_agent.catalog.words import common_start, stems, words
 
 MAX_PARENTS = 3
 """The guesses that are tried for one column."""
@@ -27,14 +26,14 @@ _ROLES = {
         "rep representative manager mgr supervisor boss agent assignee assigned reports "
         "salesperson cashier clerk approver"
     ),
-    "user member account person people": "owner author creator sender recipient receiver by",
+    "user member account employee person people": "owner author creator sender recipient receiver by",
     "customer client user": "buyer client customer purchaser",
 }
-_TABLES_BY_ROLE: dict[str, tuple[str, ...]] = defaultdict(tuple)
-for _tables, _roles in _ROLES.items():
-    for _role in stems(_roles):
-        _TABLES_BY_ROLE[_role] += stems(_tables)
-
+_TABLES_BY_ROLE = {
+    role: stems(tables) for tables, roles in _ROLES.items() for role in roles.split()
+}
+# Unique in a short list of people, yet nothing points to them.
+_CONTACT_WORDS = frozenset(stems("postal post zip phone fax mobile street house"))
 _COUNTED_CODE = re.compile(r"(\D+)\d+")
 
 
@@ -48,23 +47,31 @@ class _Column:
     def is_key(self) -> bool:
         if self.table.key or self.table.measured:
             return self.table.key == (self.name.name,)
-        return self.name.is_id and self.name.ownership == Ownership.WHOLLY
+        return self.name.is_id and self.is_own
 
     @cached_property
     def is_unique(self) -> bool:
         return self.is_key or self.table.is_unique(self.profile)
 
     @cached_property
-    def rank(self) -> tuple[bool, Ownership, bool]:
-        return self.is_unique, self.name.ownership, self.is_key
+    def is_own(self) -> bool:
+        return self.name.ownership == Ownership.WHOLLY
+
+    @cached_property
+    def claim(self) -> tuple[int, ...]:
+        """To be the column that others of its name point to; `part` beats `partsupp`."""
+        brevity = -len("".join(entity(self.table.table)))
+        return self.is_unique, self.name.ownership, self.is_key, brevity, self.table.row_count
 
     @cached_property
     def may_be_parent(self) -> bool:
-        if self.is_key or (self.is_unique and (self.name.is_id or self.name.words == ("name",))):
+        name = self.name
+        if self.is_key or (self.is_unique and name.words == ("name",)):
             return True
         # A lookup table with repeated rows has no key, and is the one most worth a warning.
         leads = not self.table.key and self.profile is self.table.columns[0]
-        return self.name.is_id and (leads or self.name.ownership == Ownership.WHOLLY)
+        alternative = self.is_unique and _CONTACT_WORDS.isdisjoint(name.words)
+        return name.is_id and (leads or self.is_own or alternative)
 
 
 def guess_links(tables: Iterable[TableProfile]) -> Iterator[list[Link]]:
@@ -98,18 +105,19 @@ def _parent_handles(column: _Column) -> Iterator[str]:
         return
     if not name.is_generic:
         yield "".join(name.words)
-    yield from [] if name.name == "_".join(name.words) else [f"column:{name.name}"]
-    if name.ownership == Ownership.WHOLLY or name.is_generic or column.is_key:
-        for start in range(len(thing)):
-            called = "".join(thing[start:])
-            yield called + name.words[-1]
+    if name.is_prefixed:
+        yield "".join(stems(name.name))
+    if column.is_own or name.is_generic or column.is_key:
+        for called in ("".join(thing[start:]) for start in range(len(thing))):
+            if column.is_own or name.is_generic:
+                yield called + name.words[-1]
             if column.is_unique:
                 yield f"table:{called}"
     if column.is_key and name.words == ("id",) and thing:
-        # Children abbreviate: `cust_id`, `custid`.
+        # Children abbreviate the table (`cust_id`), or drop a tag from the column (`sbcustid`).
         yield from (f"{thing[-1][:length]}id" for length in range(3, len(thing[-1])))
-        yield from (f"{name.name[start:]}" for start in range(len(name.name) - 4))
-    if column.is_unique and (shape := _shape(column)):
+        yield from (name.name[start:] for start in range(len(name.name) - 4))
+    if column.is_unique and not _is_counter(column) and (shape := _shape(column)):
         yield f"shape:{shape}"
 
 
@@ -118,39 +126,57 @@ def _child_handles(column: _Column) -> Iterator[tuple[str, Basis]]:
     name = column.name
     if not name.is_generic:
         yield "".join(name.words), "name"
-        yield f"column:{name.name}", "name"
-    if name.is_generic or (column.is_key and name.ownership == Ownership.WHOLLY):
-        return
-    # A bare `customer` or `customer_no` may hold the customers' key, but may as well be a measure.
-    yield f"table:{''.join(name.subject)}", "name" if name.is_id else "role"
-    if name.ownership != Ownership.WHOLLY:
-        for start in range(1, len(name.words) - 1):  # ship_to_customer_id
-            yield "".join(name.words[start:]), "name"
-        for start in range(1, len(name.subject)):  # home_team
-            yield f"table:{''.join(name.subject[start:])}", "role"
-    if name.subject[0] == "parent":
-        yield f"table:{''.join(entity(column.table.table))}", "role"
-    role = name.subject[-2 if name.subject[-1] == "to" and len(name.subject) > 1 else -1]
-    if name.is_id or name.subject[-1] != "report":
-        yield from ((f"table:{table}", "role") for table in _TABLES_BY_ROLE.get(role, ()))
-    if (name.is_id or column.profile.family == "text") and (shape := _shape(column)):
+        if name.is_prefixed:
+            yield "".join(stems(name.name)), "name"
+        if not (column.is_key and column.is_own):
+            yield from _indirect_handles(column)
+    if (name.is_id or column.profile.family != "number") and (shape := _shape(column)):
         yield f"shape:{shape}", "values"
 
 
+def _indirect_handles(column: _Column) -> Iterator[tuple[str, Basis]]:
+    name = column.name
+    *_, before, last = ["", "", *words(name.name)]
+    if last in ("id", "to"):
+        last = before
+    elif column.profile.family != "text" and not name.is_id and _is_plural(last):
+        return  # `total_orders` counts orders; it points to none
+    yield f"table:{''.join(name.subject)}", "name" if name.is_id else "noun"
+    if not column.is_own:
+        for start in range(1, len(name.words) - 1):  # ship_to_customer_id
+            yield "".join(name.words[start:]), "role"
+        for start in range(1, len(name.subject)):  # home_team
+            yield f"table:{''.join(name.subject[start:])}", "noun"
+    if name.subject[0] == "parent":
+        yield f"table:{''.join(entity(column.table.table))}", "role"
+    yield from ((f"table:{table}", "role") for table in _TABLES_BY_ROLE.get(last, ()))
+
+
+def _is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us"))
+
+
 def _shape(column: _Column) -> str | None:
-    """What values so distinctive that sharing them is evidence look like. Counters are not."""
-    low, high = column.profile.min, column.profile.max
-    if low is None or high is None:
+    """The look of values so distinctive that to share them is evidence enough."""
+    family, low, high = column.profile.family, column.profile.min, column.profile.max
+    if family == "uuid":
+        return family
+    if low is None or high is None or " " in low:
         return None
-    if column.profile.family == "number":
-        return f"{len(low)} digits" if low.isdigit() and len(low) > 4 else None
-    if column.profile.family != "text" or " " in low or low.isdigit():
+    if low.isdigit() and high.isdigit():
+        return f"{len(high)} digits" if len(low) > 4 else None
+    if family != "text":
         return None
-    if len(low) == len(high) >= 16:
-        return f"{len(low)} characters"
-    if code := _COUNTED_CODE.fullmatch(low):
+    if len(low) < 16 and (code := _COUNTED_CODE.fullmatch(low)):
         return code[1]
     return f"{len(low)} characters" if len(low) == len(high) > 1 else None
+
+
+def _is_counter(column: _Column) -> bool:
+    """Whether it fills its range so well that any number within it would be found."""
+    low, high = column.profile.min or "", column.profile.max or ""
+    numbered = low.isdecimal() and high.isdecimal()
+    return numbered and int(high) - int(low) < 5 * column.table.row_count
 
 
 def _guesses(child: _Column, parents: dict[str, list[_Column]]) -> list[Link]:
@@ -174,18 +200,17 @@ def _nearby(filed: list[_Column], child: _Column) -> list[_Column]:
 
 
 def _fits(child: _Column, parent: _Column, basis: Basis) -> bool:
-    if child.table is parent.table:
-        return child is not parent and parent.is_key and not child.is_key and _alike(child, parent)
-    if basis != "name" and not parent.is_unique:
+    if not _alike(child, parent) or (basis != "name" and not parent.is_unique):
         return False
+    if child.table is parent.table:
+        return parent.is_key and not child.is_own and child is not parent
     if _same_columns(child.table, parent.table):  # one table, split into a file for each year
         return False
     # Of two columns that could each be the other's parent, the better claim wins.
-    if child.may_be_parent and (child.name.words == parent.name.words or basis == "values"):
-        claims = [(c.rank, c.table.row_count, c.table.table) for c in (child, parent)]
-        if claims[0] > claims[1]:
-            return False
-    return _alike(child, parent)
+    rivals = child.name.words == parent.name.words or child.is_own or basis == "values"
+    if child.may_be_parent and rivals:
+        return (child.claim, parent.table.table) < (parent.claim, child.table.table)
+    return True
 
 
 def _alike(child: _Column, parent: _Column) -> bool:
@@ -202,29 +227,27 @@ def _same_columns(one: TableProfile, other: TableProfile) -> bool:
 
 
 def _preference(child: _Column, parent: _Column) -> tuple[int, ...]:
-    shared = os.path.commonprefix([child.table.table, parent.table.table]).count("_")
-    return parent.is_unique, shared, *parent.rank, -len(parent.table.table)
+    shared = common_start([f"{child.table.table}_", f"{parent.table.table}_"]).count("_")
+    return parent.is_unique, parent.is_own, parent.table is not child.table, shared, *parent.claim
 
 
 def _composite_links(columns: list[_Column], parents: dict[str, list[_Column]]) -> Iterator[Link]:
     """A table that holds every column of another's composite key."""
-    by_words = {column.name.words: column for column in columns}
+    by_name = {column.name.words: column for column in columns}
     for column in columns:
         filed = parents.get(f"composite:{''.join(column.name.words)}", [])
-        links = (_composite_link(by_words, first.table) for first in _nearby(filed, column))
+        links = (_composite_link(by_name, first.table) for first in _nearby(filed, column))
         yield from [link for link in links if link][:MAX_PARENTS]
 
 
-def _composite_link(by_words: dict[tuple[str, ...], _Column], parent: TableProfile) -> Link | None:
+def _composite_link(by_name: dict[tuple[str, ...], _Column], parent: TableProfile) -> Link | None:
     named = {column.name.name: column for column in _columns(parent)}
-    pairs = [(by_words.get(named[name].name.words), named[name]) for name in parent.key]
+    pairs = [(by_name.get(named[name].name.words), named[name]) for name in parent.key]
     matched = [child for child, key in pairs if child and _alike(child, key)]
     if len(matched) < len(pairs) or _same_columns(child := matched[0].table, parent):
         return None
     names = tuple(column.name.name for column in matched)
-    if set(names) == set(child.key) and (child.row_count, child.table) > (
-        parent.row_count,
-        parent.table,
-    ):
+    is_larger = (child.row_count, child.table) > (parent.row_count, parent.table)
+    if set(names) == set(child.key) and is_larger:  # the link is made from the other side
         return None
     return Link(child.table, names, parent.table, parent.key)

@@ -29,6 +29,6 @@ def likely_links(
         return ours == theirs or (link.basis == "name" and min(sizes[ours], sizes[theirs]) < 3)
 
     for links in guess_links(tables.values()):
-        link = next(filter(is_likely, links), None)
-        if link and link.basis != "values" and (link.child, link.child_columns) not in settled:
-            yield link
+        best = next(filter(is_likely, links), None)
+        if best and best.basis != "values" and (best.child, best.child_columns) not in settled:
+            yield best

@@ -30,7 +30,9 @@ _SAMPLE = """
 SELECT count(*), count(DISTINCT ({parts})), count(*) FILTER (WHERE found),
        count(DISTINCT ({parts})) FILTER (WHERE found)
 FROM (
-    SELECT *, EXISTS (SELECT FROM {parent} AS parent WHERE ({parent_columns}) = ({child_parts})) AS found
+    SELECT *, EXISTS (
+        SELECT FROM {parent} AS parent WHERE ({parent_columns}) = ({child_parts})
+    ) AS found
     FROM (
         SELECT {child_columns} FROM {child} WHERE ({child_columns}) IS NOT NULL LIMIT {limit}
     ) AS child ({parts})
@@ -71,7 +73,7 @@ async def measure(
         if rows := await attempt(connection, sql.SQL(_SAMPLE).format(**names), PROBE_SECONDS):
             fields = ("child_rows", "child_values", "matched_child_rows", "shared_values")
             glance = glance.model_copy(update=dict(zip(fields, rows[0], strict=True)))
-        if link.basis in ("role", "values") and not confirms(glance, link):
+        if link.basis != "name" and not confirms(glance, link):
             return glance
     if rows := await attempt(connection, sql.SQL(_OVERLAP).format(**names), PROBE_SECONDS):
         return Overlap.model_validate(dict(zip(Overlap.model_fields, rows[0], strict=False)))
@@ -84,12 +86,14 @@ def confirms(overlap: Overlap, link: Link) -> bool:
     if not overlap.shared_values:
         return False
     found = overlap.shared_values / overlap.child_values
+    used = overlap.shared_values / overlap.parent_values if overlap.whole else None
     if link.basis == "name":
         # The parent may be an extract, all of whose values are used by a much larger child.
-        used = overlap.shared_values / overlap.parent_values if overlap.whole else 0
-        most = max(found, overlap.matched_child_rows / overlap.child_rows)
-        return most >= 0.5 or (used >= 0.9 and found >= 0.05)
-    return found >= 0.9 and (link.basis == "role" or overlap.shared_values >= 5)
+        is_extract = (used or 0) >= 0.9 and found >= 0.05
+        return is_extract or max(found, overlap.matched_child_rows / overlap.child_rows) >= 0.5
+    if link.basis == "noun" and used is not None and used < 0.02:
+        return False  # a `rating` from 1 to 5 is found among any table of ratings' ids
+    return found >= 0.9 and (link.basis != "values" or overlap.shared_values >= 5)
 
 
 def as_join(overlap: Overlap, link: Link, child: TableProfile, parent: TableProfile) -> Join:
@@ -116,7 +120,9 @@ def as_join(overlap: Overlap, link: Link, child: TableProfile, parent: TableProf
         child_columns=link.child_columns,
         parent=link.parent,
         parent_columns=link.parent_columns,
-        cardinality=("one_to_one" if one_child else "many_to_one") if one_parent else "many_to_many",
+        cardinality=("one_to_one" if one_child else "many_to_one")
+        if one_parent
+        else "many_to_many",
         orphans=overlap.child_rows - overlap.matched_child_rows if overlap.whole else None,
         childless=parent.row_count - overlap.matched_parent_rows if overlap.whole else None,
         declared=link.basis == "declared",

@@ -54,7 +54,9 @@ def _counts(name: ColumnName) -> bool:
 def _singles(
     profile: TableProfile, usable: list[tuple[ColumnProfile, ColumnName]], rows: pa.Table
 ) -> Iterator[tuple[str, ...]]:
-    named = [(column, name) for column, name in usable if name.is_id or column is profile.columns[0]]
+    named = [
+        (column, name) for column, name in usable if name.is_id or column is profile.columns[0]
+    ]
     named.sort(key=lambda pair: not (pair[1].is_id and pair[1].ownership == Ownership.WHOLLY))
     for column, _ in named[:_MAX_SINGLES]:
         if column.distinct is None:

@@ -78,7 +78,9 @@ def search_reply(
         more = "Nothing matches; list_sources shows every table."
     return SearchReply(
         tables=shown,
-        metrics=fitting((metric_summary(m.name, notes.metrics[m.name]) for m in metrics), _NOTES_BYTES),
+        metrics=fitting(
+            (metric_summary(m.name, notes.metrics[m.name]) for m in metrics), _NOTES_BYTES
+        ),
         examples=fitting((example_summary(examples[question]) for question in asked), _NOTES_BYTES),
         notices=notices,
         more=more,

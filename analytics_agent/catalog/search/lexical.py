@@ -67,7 +67,9 @@ class LexicalIndex:
 
     def values(self, terms: frozenset[str]) -> list[tuple[frozenset[str], str, str, str]]:
         """The terms, table, column and text of each value that the question spells out."""
-        return [found for term in terms for found in self._values.get(term, ()) if found[0] <= terms]
+        return [
+            found for term in terms for found in self._values.get(term, ()) if found[0] <= terms
+        ]
 
     def passages(self, terms: Iterable[str]) -> Counter[int]:
         """How many of the terms each passage holds."""

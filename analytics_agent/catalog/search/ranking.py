@@ -1,7 +1,7 @@
 """Ranking tables by words and meaning together, then by the company that they keep.
 
 A question rarely names every table that it needs. So a table also gains from how well the question
-is covered by the tables that it joins, and by those whose names start alike (one folder, one schema).
+is covered by the tables that it joins, and by its family: the tables of its folder or schema.
 """
 
 from collections import defaultdict
@@ -102,7 +102,10 @@ class SearchIndex:
         shown = [n for position in best for n in self._own[position][1:]] + self._noted
         matches = {n: shared[n] / 4 + alike[n] for n in shown if shared[n] or alike[n] >= _SIMILAR}
         return Ranking(
-            [(self._names[position], float(scores[position] / scores[best[0]])) for position in best],
+            [
+                (self._names[position], float(scores[position] / scores[best[0]]))
+                for position in best
+            ],
             [self._passages[n] for n in sorted(matches, key=lambda n: -matches[n])],
             sorted(found[1:] for found in self._lexical.values(terms)),
         )
@@ -117,5 +120,3 @@ class SearchIndex:
         related = self._families.best(evidence).sum(0)[self._family_of]
         scores: Scores = evidence.sum(0) + _COMPANY_WEIGHT * (joined + related)
         return scores
-
-
