@@ -6,10 +6,13 @@ import re
 import stat
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from analytics_agent.errors import AnalyticsError
+from analytics_agent.sources.files import open_inside
 from analytics_agent.sources.names import snake_case
 
 MAX_ENTRIES = 200_000
@@ -161,10 +164,29 @@ def _sources_in(file: Path, root: Path) -> Iterator[Source]:
     path = str(file)[len(str(root)) :].lstrip("/")
     match = _DATA_FILE.fullmatch(path)
     assert match
+    table = _table(match["stem"])
     if not match["workbook"]:
-        yield Source(
-            path, _table(match["stem"]), (file,), root, "text" if match["text"] else "parquet"
-        )
+        yield Source(path, table, (file,), root, "text" if match["text"] else "parquet")
+        return
+    whole = Source(path, table, (file,), root, "workbook")
+    sheets = _sheets(whole, stamp(whole))
+    if len(sheets) < 2:
+        yield whole
+        return
+    for sheet in sheets:
+        yield replace(whole, path=f"{path}#{sheet}", table=_table(f"{table} {sheet}"), sheet=sheet)
+
+
+@lru_cache(maxsize=MAX_SOURCES)
+def _sheets(workbook: Source, stamp: str | None) -> list[str]:
+    """The stamp is part of the cache's key. A damaged workbook says so when it is read."""
+    from analytics_agent.sources.workbook import sheet_names
+
+    try:
+        with open_inside(workbook.root, workbook.files[0]) as file:
+            return sheet_names(file)
+    except (OSError, AnalyticsError):
+        return []
 
 
 def _table(name: str) -> str:

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.records import Record
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Part of every source version. Raise it when the same bytes would give another table."""
 
 
@@ -31,6 +31,8 @@ class ReadOptions(Record):
     """How many rows hold the column names; 0 if none does."""
     last_line: int | None = Field(None, ge=1)
     """The line of the last row; nothing up to it is taken for a footer or a total."""
+    skip_lines: list[int] = Field(default_factory=list, max_length=1000)
+    """The lines of rows to leave out."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None

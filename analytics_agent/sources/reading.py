@@ -1,75 +1,144 @@
-"""A source as typed Arrow batches."""
+"""A source as typed Arrow batches, with its fingerprint and what was assumed on the way."""
 
-import hashlib
+import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
-import pyarrow.parquet
 
-from analytics_agent.errors import AnalyticsError, Code
-from analytics_agent.sources.discovery import Source, stamp
-from analytics_agent.sources.names import column_names
+from analytics_agent.errors import AnalyticsError
+from analytics_agent.sources.discovery import Source, current_files, stamp
+from analytics_agent.sources.limits import bad_file
 from analytics_agent.sources.options import ReadOptions
+from analytics_agent.sources.passes import Progress, Reader, Retyped
 
-_TYPES = (
-    (r"^-?(0|[1-9]\d{0,17})$", pa.int64()),
-    (r"^-?(0|[1-9]\d{0,17})(\.\d\d?)?$", pa.decimal128(38, 2)),
-    (r"^-?(0|[1-9]\d{0,14})(\.\d+)?$", pa.float64()),
-    (r"^\d{4}-\d\d-\d\d$", pa.date32()),
-    (r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$", pa.timestamp("us")),
-)
+__all__ = ["Reading", "Retyped", "peek", "read"]
+
+MAX_PASSES = 5
+_CLOCK_TICK_SECONDS = 0.02
 
 
-class Retyped(Exception):
-    """The batches so far are void: discard them, and call `batches()` again."""
-
-
-class Reading:
-    def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.stamp = stamp(source) or ""
-        self.notices: list[str] = []
-        self.fraction_read = 0.0
-        try:
-            data = source.files[0].read_bytes()
-            table = _parse(source, pa.py_buffer(data))
-        except (OSError, pa.ArrowException) as error:
-            raise AnalyticsError(Code.BAD_FILE, f"{source.path}: {error}") from error
-        self.fingerprint = hashlib.sha256(data).hexdigest()
-        self.schema = pa.schema(
-            pa.field(name, field.type, metadata={"header": field.name})
-            for name, field in zip(column_names(table.column_names), table.schema, strict=True)
-        )
-        self._table = pa.table(table.columns, schema=self.schema)
-
-    def batches(self) -> Iterator[pa.RecordBatch]:
-        yield from self._table.to_batches()
-        self.fraction_read = 1.0
-
-
-def read(source: Source, options: ReadOptions) -> Reading:
+def read(source: Source, options: ReadOptions) -> "Reading":
+    """Blocks while it reads the first rows."""
     return Reading(source, options)
 
 
 def peek(source: Source, options: ReadOptions) -> list[str]:
-    return list(read(source, options).schema.names)
+    """The column names, without reading the rows."""
+    with _naming(source):
+        return _reader(source, options).names()
 
 
-def _parse(source: Source, data: pa.Buffer) -> pa.Table:
-    if source.format != "text":
-        return pyarrow.parquet.ParquetFile(data).read()
-    parsing = pyarrow.csv.ParseOptions(newlines_in_values=True)
-    names = pyarrow.csv.open_csv(data, parse_options=parsing).schema.names
-    as_text = pyarrow.csv.ConvertOptions(
-        column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
-    )
-    table = pyarrow.csv.read_csv(data, parse_options=parsing, convert_options=as_text)
-    return pa.table([_typed(cells) for cells in table.columns], names=names)
+class Reading:
+    """`schema` holds until `batches()` raises `Retyped`; the rest is final once it has ended."""
+
+    schema: pa.Schema
+    _batches: Iterator[pa.RecordBatch] | None
+
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self._source, self._options = source, options
+        self._passes = 0
+        self.stamp = ""
+        self._start()
+
+    @property
+    def fraction_read(self) -> float:
+        return min(1.0, self._progress.fraction)
+
+    @property
+    def fingerprint(self) -> str:
+        """SHA-256 of the file; for a folder of parts, of the list that `sha256sum` gives."""
+        return self._progress.fingerprint
+
+    @property
+    def notices(self) -> list[str]:
+        return self._progress.notices.texts()
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        if self._batches is None:
+            self._passes = 0
+            self._start()
+        started, self._batches = self._batches or iter(()), None
+        try:
+            with self._unchanged():
+                yield from started
+            if stamp(self._source) != self.stamp:
+                raise Retyped
+        except Retyped:
+            self._start()
+            raise
+
+    def _start(self) -> None:
+        """Begin a pass, and take its schema from its first batch."""
+        while self._passes < MAX_PASSES:
+            self._passes += 1
+            with _naming(self._source):
+                now = _settled_stamp(self._source)
+            if now != self.stamp:
+                self.stamp, self._reader = now, _reader(self._source, self._options)
+            self._progress = Progress()
+            rest = self._reader.batches(self._progress)
+            try:
+                with self._unchanged():
+                    first = next(rest)
+            except Retyped:
+                continue
+            self.schema = first.schema
+            self._batches = chain([first], rest)
+            return
+        with _naming(self._source):
+            raise bad_file("it keeps changing while it is read. Try again once it is written.")
+
+    @contextmanager
+    def _unchanged(self) -> Iterator[None]:
+        """A file that changed under the reader looks damaged, but only needs reading again."""
+        try:
+            with _naming(self._source):
+                yield
+        except AnalyticsError:
+            if stamp(self._source) != self.stamp:
+                raise Retyped from None
+            raise
 
 
-def _typed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    for pattern, arrow_type in _TYPES:
-        if pc.all(pc.match_substring_regex(cells, pattern)).as_py():
-            return cells.cast(arrow_type)
-    return cells
+def _reader(source: Source, options: ReadOptions) -> Reader:
+    # Each format's libraries are imported only when a file of that format is read.
+    if source.format in ("parquet", "parts"):
+        from analytics_agent.sources.parquet import ParquetReader
+
+        return ParquetReader(source, options)
+    from analytics_agent.sources.tabular import TabularReader
+
+    if source.format == "workbook":
+        from analytics_agent.sources.sheet import Sheet
+
+        return TabularReader(source, options, partial(Sheet, source.sheet))
+    from analytics_agent.sources.delimited import DelimitedFile
+
+    return TabularReader(source, options, DelimitedFile)
+
+
+def _settled_stamp(source: Source) -> str:
+    """File times move in ticks, so a write within the same tick as the last would go unseen."""
+    now = stamp(source)
+    if now is None:
+        raise bad_file("it is gone, or no longer a regular file.")
+    changed_at = max(file.stat().st_ctime for file in current_files(source))
+    if abs(time.time() - changed_at) < _CLOCK_TICK_SECONDS:
+        time.sleep(_CLOCK_TICK_SECONDS)
+    return now
+
+
+@contextmanager
+def _naming(source: Source) -> Iterator[None]:
+    try:
+        try:
+            yield
+        except (OSError, pa.ArrowException) as error:
+            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
+            raise bad_file(f"it cannot be read ({cause.rstrip('.')}).") from error
+    except AnalyticsError as error:
+        joint = "," if error.message.startswith("line ") else ":"
+        raise AnalyticsError(error.code, f"`{source.path}`{joint} {error.message}") from error

@@ -1,0 +1,222 @@
+"""A CSV file as grids of text."""
+
+import codecs
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import BinaryIO
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from analytics_agent.errors import AnalyticsError
+from analytics_agent.sources.dialect import Dialect, OpenQuote, detect_dialect, unclosed_quote
+from analytics_agent.sources.grid import HEAD_ROWS, Grid, Row, flags
+from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, check_columns, too_large
+from analytics_agent.sources.notices import Notices, Tally
+from analytics_agent.sources.options import ReadOptions
+from analytics_agent.sources.text import HashedFile, Unreadable, blocks
+
+_LF, _CR = 10, 13
+_CELLS_IN_A_GRID = 1_000_000
+
+
+class DelimitedFile:
+    def __init__(self, file: BinaryIO, options: ReadOptions, notices: Notices) -> None:
+        self._file = HashedFile(file)
+        self._options, self._notices = options, notices
+        self._line = 1
+        self._mended, self._swallowing = Tally(), Tally()
+        self._blocks = self._from_first_line()
+        self._first = next(self._blocks, b"")
+        self._dialect = detect_dialect(_first_lines(self._first, HEAD_ROWS), options, notices)
+        self.head = self._head()
+        self.trim = self._dialect.trim
+        self.separator: str | None = self._dialect.separator
+
+    @property
+    def fraction_read(self) -> float:
+        return self._file.read_bytes / max(1, self._file.size_bytes)
+
+    def fingerprint(self) -> str:
+        while self._file.read(1 << 20):  # `last_line` may have stopped the reading early.
+            pass
+        return self._file.digest.hexdigest()
+
+    def grids(self, width: int) -> Iterator[Grid]:
+        usual = Counter(len(row.cells) for row in self.head[-20:] if row.cells).most_common(1)[0][0]
+        rest, last_line = b"", self._options.last_line
+        for fresh in chain([self._first], self._blocks):
+            block = rest + self._dialect.unescape(fresh)
+            rest = b""
+            if last_line:
+                block = self._up_to(last_line, block)
+            regular = self._regular(block, usual, width) if usual <= width + 1 else None
+            try:
+                for grid in [regular] if regular else self._irregular(block, width):
+                    self._note_swallowed_rows(grid, usual)
+                    yield grid
+            except OpenQuote as open_quote:
+                self._line, rest = open_quote.line, open_quote.rest
+                if len(rest) > MAX_ROW_BYTES:
+                    raise self._row_too_long(", or has a quote that is never closed") from None
+            if last_line and self._line > last_line:
+                return self._report()
+        if rest:
+            raise unclosed_quote(self._line)
+        return self._report()
+
+    def _from_first_line(self) -> Iterator[bytes]:
+        skipping = (self._options.first_line or 1) - 1
+        try:
+            found = blocks(self._file, self._options.encoding, self._notices)
+            for block in chain([next(found, b"").removeprefix(codecs.BOM_UTF8)], found):
+                if skipping:
+                    skipped = _first_lines(block, skipping)
+                    block, count = block[len(skipped) :], len(skipped.splitlines())
+                    self._line, skipping = self._line + count, skipping - count
+                if block:
+                    yield block
+        except Unreadable as error:
+            raise bad_file(str(error), self._line) from None
+        except OverflowError:
+            raise self._row_too_long() from None
+
+    def _head(self) -> list[Row]:
+        while True:
+            head = self._dialect.unescape(_first_lines(self._first, 20 * HEAD_ROWS))
+            rows: list[Row] = []
+            try:
+                for row in islice(self._dialect.rows(head, self._line, Tally()), HEAD_ROWS):
+                    check_columns(len(row.cells) - 1)
+                    rows.append(row)
+            except OpenQuote as open_quote:
+                if not rows:
+                    raise unclosed_quote(open_quote.line) from None
+            except AnalyticsError:
+                if not self._options.last_line or not rows:
+                    raise
+            return rows
+
+    def _up_to(self, last_line: int, block: bytes) -> bytes:
+        """The block without the rows that start after the line."""
+        wanted = _first_lines(block, last_line - self._line + 1)
+        if len(wanted) < len(block):
+            with suppress(OpenQuote):
+                list(self._dialect.rows(wanted, self._line, Tally()))
+                return wanted
+        return block
+
+    def _regular(self, block: bytes, usual: int, width: int) -> Grid | None:
+        """Arrow is ten times faster, but only right on even rows with well-placed quotes."""
+        data = np.frombuffer(block, np.uint8)
+        line_ends = _line_ends(block)
+        quotes = _positions(block, self._dialect.quote.encode())
+        if not _well_quoted(data, quotes, self._dialect) or block.startswith(codecs.BOM_UTF8):
+            return None
+        last_lines = np.flatnonzero(np.searchsorted(quotes, line_ends) % 2 == 0)
+        names = [str(at) for at in range(usual)]
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(block),
+                pyarrow.csv.ReadOptions(
+                    column_names=names, use_threads=False, block_size=len(block) + 1
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._dialect.separator,
+                    quote_char=self._dialect.quote or False,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=dict.fromkeys(names, pa.string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if table.num_rows != len(last_lines):
+            return None
+        lines = self._line + np.concatenate(([0], last_lines[:-1] + 1))
+        self._line += len(line_ends)
+        columns = list(table.combine_chunks().to_batches()[0].columns)
+        columns += [pa.nulls(len(lines), pa.string())] * (width + 1 - usual)
+        return Grid(columns, lines, np.full(len(lines), usual))
+
+    def _irregular(self, block: bytes, width: int) -> Iterator[Grid]:
+        rows: list[Row] = []
+        try:
+            for row in self._dialect.rows(block, self._line, self._mended):
+                rows.append(row)
+                if len(rows) * width > _CELLS_IN_A_GRID:
+                    yield Grid.of(rows, width)
+                    rows = []
+        except OpenQuote:
+            yield Grid.of(rows, width)
+            raise
+        self._line += len(_line_ends(block))
+        yield Grid.of(rows, width)
+
+    def _note_swallowed_rows(self, grid: Grid, usual: int) -> None:
+        """Two stray quotes make a valid cell of the rows between them."""
+        spanning = np.diff(grid.lines, append=self._line) > 1
+        if usual < 2 or not spanning.any():
+            return
+        grid = grid.where(spanning)
+        for column in grid.columns:
+            breaks = pc.count_substring(column, "\n")
+            separators = pc.count_substring(column, self._dialect.separator)
+            like_rows = pc.equal(separators, pc.multiply(breaks, usual - 1))
+            self._swallowing.add(
+                grid.lines[flags(like_rows) & flags(pc.greater(breaks, 0))].tolist()
+            )
+
+    def _report(self) -> None:
+        if self._mended:
+            self._notices.add(f"Quotes that do not wrap their cell were kept on {self._mended}.")
+        if self._swallowing:
+            self._notices.add(
+                f"A quoted cell runs over lines that look like rows, from {self._swallowing}. "
+                'If they are rows, set `quote` to "".'
+            )
+
+    def _row_too_long(self, other_cause: str = "") -> AnalyticsError:
+        cause = f"the row is longer than {MAX_ROW_BYTES >> 20} MB{other_cause}."
+        if other_cause:
+            return bad_file(cause, self._line)
+        return too_large(f"line {self._line}: {cause}")
+
+
+def _positions(block: bytes, byte: bytes) -> npt.NDArray[np.int64]:
+    if not byte or byte not in block:
+        return np.empty(0, np.int64)
+    return np.flatnonzero(np.frombuffer(block, np.uint8) == ord(byte))
+
+
+def _line_ends(block: bytes) -> npt.NDArray[np.int64]:
+    ends, returns = _positions(block, b"\n"), _positions(block, b"\r")
+    alone = returns[np.frombuffer(block, np.uint8).take(returns + 1, mode="clip") != _LF]
+    return np.union1d(ends, alone) if len(alone) else ends
+
+
+def _first_lines(block: bytes, count: int) -> bytes:
+    ends = _line_ends(block)
+    return block[: ends[count - 1] + 1] if count <= len(ends) else block
+
+
+def _well_quoted(
+    data: npt.NDArray[np.uint8], quotes: npt.NDArray[np.int64], dialect: Dialect
+) -> bool:
+    """Whether every quote opens a cell, closes one, or doubles its neighbour."""
+    edge = np.zeros(256, np.bool_)
+    edge[[_LF, _CR, ord(dialect.separator), ord(dialect.quote or "\n")]] = True
+    # A block ends with a line end, so the byte "before" its first is an edge too.
+    return len(quotes) % 2 == 0 and bool(
+        edge[data[quotes[::2] - 1]].all() and edge[data[quotes[1::2] + 1]].all()
+    )

@@ -1,0 +1,182 @@
+"""How a text file separates and quotes its cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from analytics_agent.errors import AnalyticsError
+from analytics_agent.sources.grid import HEAD_ROWS, Row
+from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file
+from analytics_agent.sources.notices import Notices, Tally
+from analytics_agent.sources.options import ReadOptions
+
+# The rarer a separator is in prose, the more it means, so a tie goes to the earlier one.
+SEPARATORS = "\t;|,"
+ONE_COLUMN = "\x1f"
+
+_SEP_LINE = re.compile(r'"?sep=([\t;|,:^~])"?[\t;,]*[\r\n]', re.IGNORECASE)
+_WITH_COMMA = re.compile(r"[^\d;|,]{0,4}\d[\d. ]*(,\d+)+(\.\d+)?[^\d;|,]{0,4}")
+_HAS_SEPARATOR = re.compile(r'[\t;|]|,(?! )|^"|"$')
+
+csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_BYTES))
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    escape: str = ""
+    trim: bool = False
+
+    def unescape(self, block: bytes) -> bytes:
+        """Backslash escapes as the doubled quotes that the parsers expect."""
+        if not self.escape:
+            return block
+        quote = self.quote.encode()
+        return re.sub(rb"\\([\\%b])" % quote, lambda m: m[1] * (1 + (m[1] == quote)), block)
+
+    def rows(self, block: bytes, first_line: int, mended: Tally) -> Iterator[Row]:
+        """The block's rows. Raises `OpenQuote` if the last one does not end within it."""
+        lines = io.StringIO(block.decode(), newline="").readlines()
+        remaining, done = iter(lines), 0
+        while done < len(lines):
+            reader = csv.reader(
+                remaining,
+                delimiter=self.separator,
+                quotechar=self.quote or '"',
+                quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+                skipinitialspace=self.trim,
+                strict=True,
+            )
+            before = done
+            try:
+                for cells in reader:
+                    yield Row(first_line + done, cells)
+                    done = before + reader.line_num
+            except csv.Error as error:
+                line = first_line + done
+                if "end of data" in str(error):
+                    raise OpenQuote(line, "".join(lines[done:]).encode()) from None
+                if before + reader.line_num > done + 1:
+                    raise unclosed_quote(line) from None
+                yield Row(line, self._mend(lines[done].rstrip("\r\n"), line, mended))
+                done += 1
+
+    def _mend(self, text: str, line: int, mended: Tally) -> list[str]:
+        """Split a line such as `"Big" Joe,7`, whose quotes pair up but do not wrap their cell."""
+        quote, separator = self.quote, re.escape(self.separator)
+        cell = (
+            rf" *{quote}((?:[^{quote}]++|{quote}{quote})*+){quote} *(?={separator})"
+            rf"|([^{separator}]*+)"
+        )
+        cells = []
+        for wrapped, bare in re.findall(f"(?:{cell}){separator}", text + self.separator):
+            if bare.lstrip().startswith(quote):
+                if bare.count(quote) % 2:
+                    raise unclosed_quote(line)
+                mended.add([line])
+            cells.append(bare or wrapped.replace(quote * 2, quote))
+        return cells
+
+
+class OpenQuote(Exception):
+    def __init__(self, line: int, rest: bytes) -> None:
+        self.line, self.rest = line, rest
+
+
+def unclosed_quote(line: int) -> AnalyticsError:
+    return bad_file(
+        "a quote is opened and not closed at the end of its cell. Mend the line; or set "
+        '`quote` to "" if quotes are plain text, or `escape` if they are written \\".',
+        line,
+    )
+
+
+def detect_dialect(head: bytes, options: ReadOptions, notices: Notices) -> Dialect:
+    """From the file's first lines."""
+    text = head.decode()
+    told = _SEP_LINE.match(text)
+    given = options.separator or (told and told[1])
+    candidates = [_quoting(head, separator, options) for separator in given or SEPARATORS]
+    dialect = max(candidates, key=lambda dialect: _fit(_sample(head, dialect)[0]))
+    if not given and _is_one_column(_sample(head, dialect)[0], dialect.separator):
+        dialect = _quoting(head, ONE_COLUMN, options)
+    if dialect.quote == "'" and options.quote is None:
+        notices.add("Single quotes were read as quoting. To keep them, set `quote`.")
+    if dialect.escape and options.escape is None:
+        notices.add('`\\"` was read as a quote within a cell. If it is not, set `escape` to "".')
+    if dialect.trim and options.trim is None:
+        notices.add("Spaces around cells were dropped. To keep them, set `trim` to false.")
+    return dialect
+
+
+def _quoting(head: bytes, separator: str, options: ReadOptions) -> Dialect:
+    lines = [line for line in head.decode().splitlines() if separator in line] or [""]
+    trim = options.trim
+    if trim is None:
+        bare = [re.sub('"[^"]*"', "x", line) for line in lines]
+        padded = sum(line.count(f"{separator} ") + line.count(f" {separator}") for line in bare)
+        trim = padded * 2 > sum(line.count(separator) for line in bare)
+    quote = options.quote
+    if quote is None:
+        quote = "'" if _single_quoted(head.decode(), re.escape(separator)) else '"'
+    plain = Dialect(separator, quote, options.escape or "", trim)
+    if options.escape is None and quote and f"\\{quote}".encode() in head:
+        return min(plain, replace(plain, escape="\\"), key=lambda one: _sample(head, one)[1])
+    return plain
+
+
+def _single_quoted(text: str, separator: str) -> bool:
+    """Only where they wrap whole cells throughout: apostrophes are far more common."""
+    cell = rf" *+(?:'(?:[^'\\]|''|\\.)*+'|[^'\"{separator}]*+)"
+    lines = [line for line in text.splitlines() if line]
+    return sum("'" in line for line in lines) * 2 >= len(lines) > 0 and all(
+        re.fullmatch(f"{cell}(?:{separator}{cell})*+", line) for line in lines
+    )
+
+
+def _sample(head: bytes, dialect: Dialect) -> tuple[list[list[str]], int]:
+    """The first rows that have anything in them, and how many quotes were out of place."""
+    rows, mended = [], Tally()
+    try:
+        for row in islice(dialect.rows(dialect.unescape(head), 1, mended), HEAD_ROWS):
+            if "".join(row.cells).strip():
+                rows.append(row.cells)
+    except OpenQuote:
+        return rows, mended.count + 1
+    except AnalyticsError:
+        return rows, HEAD_ROWS + 1
+    return rows, mended.count
+
+
+def _fit(rows: list[list[str]]) -> float:
+    """Under the right separator rows are split, split alike, and into cells without another."""
+    split = [row for row in rows if len(row) > 1]
+    if not split:
+        return 0
+    alike = Counter(map(len, split)).most_common(1)[0][1]
+    cells = [cell for row in split[:40] for cell in row[:40]]
+    clean = sum(not _HAS_SEPARATOR.search(c) or bool(_WITH_COMMA.fullmatch(c)) for c in cells)
+    # A separator that splits the first row too is hard to beat.
+    starts_well = len(rows[0]) > 1 and len(rows[0]) >= len(split[-1])
+    return (2 * len(split) + alike / 2) / len(rows) + clean / len(cells) / 2 + starts_well / 4
+
+
+def _is_one_column(rows: list[list[str]], separator: str) -> bool:
+    """A lone heading above cells that merely contain the separator, like `1,5` or `Rio, RJ`."""
+    split = [row for row in rows if len(row) > 1]
+    if not split:
+        return True
+    if len(rows[0]) > 1:
+        return False
+    body = rows[rows.index(split[0]) :]
+    if len(split) * 2 <= len(body) or len(split) == 1:
+        return True
+    return separator == "," and (
+        all(_WITH_COMMA.fullmatch(",".join(row)) for row in split)
+        or (len(split) < len(body) - 1 and all(row[1].startswith(" ") for row in split))
+    )

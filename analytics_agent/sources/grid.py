@@ -1,0 +1,78 @@
+"""Rows of text cells, from a text file or a sheet alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple, Self
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+HEAD_ROWS = 200
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Many rows, by column. An empty or absent cell is null."""
+
+    columns: list[pa.Array]
+    lines: npt.NDArray[np.int64]
+    """The line on which each row starts."""
+    widths: npt.NDArray[np.int64]
+    """How many cells each row has in the file."""
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], width: int) -> Self:
+        """Cells beyond the width are joined in one more column."""
+        cells = [
+            row.cells
+            if len(row.cells) <= width
+            else [*row.cells[:width], "".join(row.cells[width:])]
+            for row in rows
+        ]
+        columns = [
+            pa.array([cell or None for cell in column], pa.string())
+            for column in zip_longest(*cells)
+        ]
+        columns += [pa.nulls(len(rows), pa.string())] * (width + 1 - len(columns))
+        lines = np.array([row.line for row in rows], np.int64)
+        return cls(columns, lines, np.array([len(row.cells) for row in rows], np.int64))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __add__(self, other: "Grid") -> "Grid":
+        if not len(self):
+            return other
+        columns = [pa.concat_arrays(pair) for pair in zip(self.columns, other.columns, strict=True)]
+        return Grid(
+            columns, np.append(self.lines, other.lines), np.append(self.widths, other.widths)
+        )
+
+    def where(self, keep: npt.NDArray[np.bool_]) -> "Grid":
+        if keep.all():
+            return self
+        mask = pa.array(keep)
+        return Grid([c.filter(mask) for c in self.columns], self.lines[keep], self.widths[keep])
+
+    def slice(self, start: int, stop: int | None = None) -> "Grid":
+        columns = [column[start:stop] for column in self.columns]
+        return Grid(columns, self.lines[start:stop], self.widths[start:stop])
+
+    def rows(self) -> list[Row]:
+        cells = zip(*(column.to_pylist() for column in self.columns), strict=True)
+        return [
+            Row(int(line), [cell or "" for cell in row])
+            for line, row in zip(self.lines, cells, strict=True)
+        ]
+
+
+def flags(mask: pa.Array) -> npt.NDArray[np.bool_]:
+    """An Arrow mask for numpy; null is false."""
+    return np.array(mask.fill_null(False) if mask.null_count else mask, np.bool_)

@@ -1,0 +1,35 @@
+"""What a file may hold, and the two errors that refuse one."""
+
+from analytics_agent.errors import AnalyticsError, Code
+
+MAX_COLUMNS = 1_600  # PostgreSQL's own limit
+MAX_ROW_BYTES = 16 << 20
+MAX_EXPANSION = 200
+FREE_EXPANSION_BYTES = 128 << 20
+MAX_WORKBOOK_BYTES = 2 << 30
+MAX_SHEET_CELLS = 50_000_000
+
+
+def bad_file(cause: str, line: int | None = None) -> AnalyticsError:
+    """`reading` puts the file's path before the message."""
+    return AnalyticsError(Code.BAD_FILE, f"line {line}: {cause}" if line else cause)
+
+
+def too_large(cause: str) -> AnalyticsError:
+    return AnalyticsError(Code.TOO_LARGE, cause)
+
+
+def check_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise too_large(
+            f"it has {count:,} columns, and a table can have {MAX_COLUMNS:,}. "
+            "Split it, or save it with one value to a row."
+        )
+
+
+def check_expansion(packed_bytes: int, expanded_bytes: int) -> None:
+    if expanded_bytes > max(FREE_EXPANSION_BYTES, packed_bytes * MAX_EXPANSION):
+        raise too_large(
+            f"it expands to over {MAX_EXPANSION} times its size. "
+            "If it is real data, save it as uncompressed CSV."
+        )

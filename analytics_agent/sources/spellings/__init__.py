@@ -1,0 +1,16 @@
+"""The ways in which values are written. A column takes one only if every cell of it fits."""
+
+from analytics_agent.sources.spellings import booleans, dates, numbers
+from analytics_agent.sources.spellings.spelling import Spelling
+
+SPELLINGS: tuple[Spelling, ...] = (*numbers.SPELLINGS, *dates.SPELLINGS, *booleans.SPELLINGS)
+
+# In lower case. They mean NULL only among typed values: `NA` is also Namibia.
+MISSING_MARKERS = (
+    *("na", "n/a", "n.a.", "n.a", "#na", "<na>", "n/d", "nd", "n.d.", "k.a.", "nan", "-nan", "nat"),
+    *("null", "(null)", "<null>", "none", "nil", "missing", "(blank)", "\\n"),
+    *("?", "-", "--", "---", "–", "—", ".", "..", "...", "…", ":", "0000-00-00"),
+    *("0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+    *("#spill!", "#calc!", "#error!", "#nv", "#wert!", "#bezug!", "#zahl!", "#n/d", "#valor!"),
+    *("#¡valor!", "#¡div/0!", "#valeur!"),
+)

@@ -1,0 +1,177 @@
+"""Numbers, with either decimal mark, thousands separators, signs, currencies and percents."""
+
+import re
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analytics_agent.sources.notices import listed, quoted
+from analytics_agent.sources.options import ReadOptions
+from analytics_agent.sources.spellings.spelling import Spelling, Traits, Typing, is_empty, matching
+
+_SPACE = " \u00a0\u202f\u2009"
+_WHOLE = r"(?:0|[1-9]\d*)"  # A leading zero makes a code.
+
+
+def _digits(mark: str, thousands: str) -> str:
+    groups = "|".join(rf"(?:[{each}]\d{{3}})+" for each in (thousands, _SPACE, "'’"))
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if thousands == "," else ""
+    whole = rf"(?:{_WHOLE}|[1-9]\d{{0,2}}(?:{groups}){lakhs})"
+    fraction = rf"[{mark}]\d+"
+    # `12E3` is a code: an exponent needs a sign, or a decimal mark before it.
+    scientific = rf"{_WHOLE}(?:{fraction}[eE][-+]?|[eE][-+])\d{{1,3}}"
+    return rf"(?:{whole}(?:{fraction})?|{fraction}|{scientific})"
+
+
+_PLAIN = {mark: rf"-?(?:{_WHOLE}(?:[{mark}]\d+)?|[{mark}]\d+)" for mark in ".,"}
+_DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
+_THE_DIGITS = r"[.,]?\d(?:.*\d)?"
+
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}\$|[€£¥￥₹₩₽₺₪₫฿₦₱₴]|zł|Kč|Ft|kr\.?|Rs|Fr|USD|EUR|GBP|CHF|JPY|CNY|INR|BRL"
+    r"|CAD|AUD|NZD|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|SGD|HKD)"
+)
+_UNIT = re.compile(f"{_CURRENCY}|%")
+# What may stand around the digits (#), with ¤ for a currency or percent sign, and the sign meant.
+_SHAPES = {
+    **dict.fromkeys(("#", "¤#", "#¤"), ""),
+    **dict.fromkeys(("+#", "+¤#", "¤+#", "+#¤"), "+"),
+    **dict.fromkeys(("-#", "-¤#", "¤-#", "-#¤", "#-", "¤#-", "#-¤"), "-"),
+    **dict.fromkeys(("(#)", "(¤#)", "¤(#)", "(#¤)", "(#)¤"), "-"),
+}
+# Cells without digits: the accounting format's zero, and infinity.
+_WORDS = ((rf"^({_CURRENCY}) *- *$", r"\10"), (rf"^- +({_CURRENCY})$", r"0\1"))
+_INFINITY = r"[-+]?(?:inf|Inf|INF|[iI]nfinity)"
+
+
+def _read(mark: str, cells: pa.Array, traits: Traits, options: ReadOptions) -> pa.Array:
+    whole = _all_whole(cells)
+    if not whole and matching(cells, _PLAIN[mark]) is not cells:
+        return _read_decorated(mark, cells, traits)
+    traits["sign"].add("")
+    traits["unit"].add("")
+    if not whole and pc.match_substring(cells, mark).true_count:
+        traits["marks"].add(mark)
+        cells = cells if mark == "." else pc.replace_substring(cells, mark, ".")
+    return _measured(cells, traits, whole)
+
+
+def _all_whole(cells: pa.Array) -> bool:
+    if pc.ascii_is_decimal(cells).false_count:
+        return False
+    return bool(pc.starts_with(cells, "0").true_count == pc.equal(cells, "0").true_count)
+
+
+def _read_decorated(mark: str, cells: pa.Array, traits: Traits) -> pa.Array:
+    infinite = matching(cells, _INFINITY)
+    if pc.match_substring(cells, "-").true_count:
+        for pattern, zero in _WORDS:
+            cells = pc.replace_substring_regex(cells, pattern, zero)
+    # The point of `Rs.5` is no decimal mark.
+    cells = pc.replace_substring_regex(cells, r"^(Rs|kr|Fr)\.", r"\1 ")
+    cells = matching(cells, rf"[^\d.,]*{_DIGITS[mark]}\D*")
+    if is_empty(cells):
+        return cells
+    shapes = pc.replace_substring_regex(cells, _THE_DIGITS, "#").dictionary_encode()
+    signs = pa.array([_sign(shape, traits) for shape in shapes.dictionary.to_pylist()], pa.string())
+    # A misfit has no sign, and so no digits either.
+    signs = signs.take(shapes.indices)
+    digits = pc.replace_substring_regex(cells, r"^[^\d.,]+|\D+$", "")
+    digits = pc.if_else(signs.is_valid(), digits, None)
+    for each in ".," + _SPACE + "'’":
+        if pc.match_substring(digits, each).true_count:
+            traits["marks"].add(each)
+            digits = pc.replace_substring(digits, each, "." if each == mark else "")
+    values = pc.binary_join_element_wise(signs, digits, "")
+    scientific = pc.match_substring_regex(values, "[eE]")
+    if scientific.true_count or not is_empty(infinite):
+        traits["form"].add("scientific")
+    _measured(pc.if_else(scientific, None, values), traits)
+    return pc.coalesce(values, infinite)
+
+
+def _sign(shape: str, traits: Traits) -> str | None:
+    """The sign for a shape such as `($#)`, or None if it is not that of a number."""
+    unit = _UNIT.search(shape)
+    sign = _SHAPES.get("".join(_UNIT.sub("¤", shape).replace("−", "-").replace("–", "-").split()))
+    if sign is None or "¤" in shape:
+        return None
+    traits["unit"].add(unit[0] if unit else "")
+    traits["sign"].add("(" if "(" in shape else sign)
+    return sign.strip("+")
+
+
+def _measured(values: pa.Array, traits: Traits, whole: bool = False) -> pa.Array:
+    """Note the digits that the column's type must hold."""
+    if is_empty(values):
+        return values
+    lengths = pc.binary_length(values)
+    longest = before_point = pc.max(lengths).as_py()
+    if whole:
+        traits["scale"].add(0)
+    else:
+        point = pc.find_substring(values, ".")
+        has_point = pc.greater_equal(point, 0)
+        after_point = pc.if_else(has_point, pc.subtract(pc.subtract(lengths, point), 1), 0)
+        traits["scale"].update(pc.min_max(after_point).as_py().values())
+        before_point = pc.max(pc.if_else(has_point, point, lengths)).as_py()
+    traits["before_point"].add(before_point)
+    if longest >= 15:
+        digits = pc.ascii_ltrim(values, "-0.")
+        points = pc.match_substring(digits, ".").cast(pa.int32())
+        traits["digits"].add(pc.max(pc.subtract(pc.binary_length(digits), points)).as_py())
+    if before_point > 18 and max(traits["scale"]) == 0:
+        try:
+            values.cast(pa.int64())
+        except pa.ArrowInvalid:
+            traits["form"].add("beyond bigint")
+    return values
+
+
+def _typing(mark: str, traits: Traits, options: ReadOptions) -> Typing:
+    units, scale = traits["unit"] - {""}, max(traits["scale"], default=0)
+    if len(units) > 1 or traits["unit"] == {"%", ""}:
+        shown = listed([quoted(unit) for unit in sorted(units)])
+        other = "" if len(units) > 1 else " and bare numbers"
+        return Typing(None, (f"kept as text, because it mixes {shown}{other}.",))
+    if traits["sign"] == {"+"} and not scale and not units:
+        return Typing(None)  # Telephone numbers.
+    arrow_type = _type(traits)
+    if arrow_type is None:
+        return Typing(None, ("kept as text, because no number type holds all its digits.",))
+    thousands = traits["marks"] - {mark}
+    remarks = {
+        "percentages are kept as written, so 12% is 12.": "%" in units,
+        f"amounts are in {quoted(min(units, default=''))}.": units and "%" not in units,
+        "amounts in brackets were read as negative.": "(" in traits["sign"],
+        "the comma was read as the decimal mark. If it is not, set `decimal`.": (
+            mark == "," and mark in traits["marks"] and not options.decimal
+        ),
+        f"`{min(thousands, default='')}` was read as a thousands separator. If it is not, set "
+        "`decimal` or `types`.": thousands and not options.decimal,
+    }
+    return Typing(arrow_type, tuple(remark for remark, holds in remarks.items() if holds))
+
+
+def _type(traits: Traits) -> pa.DataType | None:
+    scale = max(traits["scale"], default=0)
+    digits = max(traits["digits"], default=0)
+    before_point = max(traits["before_point"], default=0)
+    # A double keeps any 15 digits, and the 17 that printed it. Those of ids and amounts are real.
+    fits_double = digits <= 15 or (digits <= 17 and before_point <= 7)
+    if "scientific" in traits["form"]:
+        is_id = digits > 15 and scale == 0
+        return None if is_id or digits > 17 else pa.float64()
+    if scale >= 7 and len(traits["scale"]) > 1 and digits >= 15 and fits_double:
+        return pa.float64()
+    if scale == 0 and "beyond bigint" not in traits["form"]:
+        return pa.int64()
+    if before_point + scale <= 38:
+        return pa.decimal128(38, scale)
+    return pa.decimal256(76, scale) if scale and before_point + scale <= 76 else None
+
+
+SPELLINGS = tuple(
+    Spelling("number", mark, partial(_read, mark), partial(_typing, mark)) for mark in ".,"
+)

@@ -1,0 +1,44 @@
+"""What every family of spellings has in common."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analytics_agent.sources.options import ReadOptions
+
+Family: TypeAlias = Literal["number", "date", "time", "boolean"]
+Traits: TypeAlias = defaultdict[str, set[Any]]
+"""What a column's values have shown so far, such as `scale: {0, 2}` or `unit: {"$"}`."""
+
+SPACES = " \t\r\n\u00a0\u202f\u2009\u200b\u200e\ufeff"
+
+
+@dataclass(frozen=True)
+class Typing:
+    type: pa.DataType | None
+    """None if the values are better kept as text."""
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Spelling:
+    family: Family
+    variant: str
+    """The value of the option, `decimal` or `date_order`, that asks for this spelling."""
+    read: Callable[[pa.Array, Traits, ReadOptions], pa.Array]
+    """Cells in a form that Arrow casts exactly, and null for those that do not fit."""
+    typing: Callable[[Traits, ReadOptions], Typing]
+
+
+def matching(cells: pa.Array, pattern: str) -> pa.Array:
+    """The cells that match as a whole, and null for the others."""
+    matches = pc.match_substring_regex(cells, f"^(?:{pattern})$")
+    return cells if matches.false_count == 0 else pc.if_else(matches, cells, None)
+
+
+def is_empty(cells: pa.Array) -> bool:
+    return bool(cells.null_count == len(cells))

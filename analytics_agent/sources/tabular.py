@@ -1,0 +1,113 @@
+"""The one path from text cells to typed batches, for CSV files and sheets alike."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, Protocol
+
+import pyarrow as pa
+
+from analytics_agent.errors import AnalyticsError, Code
+from analytics_agent.sources.body import Body
+from analytics_agent.sources.choices import Choice, choose
+from analytics_agent.sources.columns import Column
+from analytics_agent.sources.discovery import Source
+from analytics_agent.sources.files import open_inside
+from analytics_agent.sources.grid import Grid, Row
+from analytics_agent.sources.layout import find_layout
+from analytics_agent.sources.names import column_names
+from analytics_agent.sources.notices import Notices, listed, quoted
+from analytics_agent.sources.options import ReadOptions
+from analytics_agent.sources.passes import Progress, Retyped, named_field
+
+
+class Cells(Protocol):
+    """A text file or a sheet, opened for one reading."""
+
+    head: list[Row]
+    separator: str | None
+    trim: bool
+
+    @property
+    def fraction_read(self) -> float: ...
+    def fingerprint(self) -> str: ...
+    def grids(self, width: int) -> Iterator[Grid]: ...
+
+
+class TabularReader:
+    """Types come from the first block. If a later one disagrees, a second pass uses all rows'."""
+
+    def __init__(
+        self,
+        source: Source,
+        options: ReadOptions,
+        open_cells: Callable[[BinaryIO, ReadOptions, Notices], Cells],
+    ) -> None:
+        self._source, self._options, self._open_cells = source, options, open_cells
+        self._choices: dict[int, Choice] | None = None
+
+    def names(self) -> list[str]:
+        with self._opened(Notices()) as cells:
+            layout = find_layout(cells.head, self._options, Notices())
+        used = [
+            at for at, kind in enumerate(layout.kinds) if kind != "missing" or layout.headers[at]
+        ]
+        return column_names(layout.headers)[: max(used, default=0) + 1]
+
+    def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
+        with self._opened(progress.notices) as cells:
+            layout = find_layout(cells.head, self._options, progress.notices)
+            width = len(layout.headers)
+            columns = self._columns(layout.headers, cells.trim)
+            body = Body(layout, self._options, lambda: self._read_again(width))
+            settled, agreed = self._choices is not None, True
+            for grid in body.grids(cells.grids(width)):
+                seen = [
+                    column.see(grid.columns[at], grid.lines) for at, column in enumerate(columns)
+                ]
+                choices = self._choose(columns, cells.separator)
+                used = self._choices = self._choices or choices
+                agreed = agreed and (settled or choices == used)
+                schema = pa.schema(
+                    named_field(columns[at].name, columns[at].header, choice.type)
+                    for at, choice in used.items()
+                )
+                progress.fraction = cells.fraction_read
+                # Once they disagree, empty batches still let the caller cancel and show progress.
+                arrays = [
+                    choice.convert(seen[at]) if agreed else pa.nulls(0, choice.type)
+                    for at, choice in used.items()
+                ]
+                yield pa.record_batch(arrays, schema=schema)
+            if not agreed or choices != used:
+                self._choices = choices
+                raise Retyped
+            progress.fingerprint = cells.fingerprint()
+        body.report(progress.notices)
+        # Why a column stayed text matters most, so that comes first.
+        for at, choice in sorted(choices.items(), key=lambda item: bool(item[1].spelling)):
+            for remark in choice.remarks:
+                progress.notices.add(remark, columns[at].name)
+
+    @contextmanager
+    def _opened(self, notices: Notices) -> Iterator[Cells]:
+        with open_inside(self._source.root, self._source.files[0]) as file:
+            yield self._open_cells(file, self._options, notices)
+
+    def _read_again(self, width: int) -> Iterator[Grid]:
+        with self._opened(Notices()) as cells:
+            yield from cells.grids(width)
+
+    def _columns(self, headers: list[str], trim: bool) -> list[Column]:
+        names = column_names(headers)
+        if unknown := sorted(set(self._options.types) - {*names, *headers}):
+            raise AnalyticsError(
+                Code.BAD_ARGUMENT,
+                f"`types` names {quoted(unknown[0])}, but the columns are "
+                f"{listed([quoted(name) for name in names])}.",
+            )
+        return [Column(*named, self._options, trim) for named in zip(names, headers, strict=True)]
+
+    def _choose(self, columns: list[Column], separator: str | None) -> dict[int, Choice]:
+        """By the column's place. Trailing separators make no column."""
+        last = max((at for at, each in enumerate(columns) if each.header or each.filled), default=0)
+        return dict(enumerate(choose(columns[: last + 1], separator, self._options)))
