@@ -168,10 +168,12 @@ class DelimitedFile:
         spanning = np.diff(grid.lines, append=self._line) > 1
         if usual < 2 or not spanning.any():
             return
-        grid = grid.where(spanning)
+        grid, separator = grid.where(spanning), self._dialect.separator
         for column in grid.columns:
             breaks = pc.count_substring(column, "\n")
-            separators = pc.count_substring(column, self._dialect.separator)
+            separators = pc.count_substring(column, separator)
+            if not self.trim:  # In prose, a space follows the comma.
+                separators = pc.subtract(separators, pc.count_substring(column, f"{separator} "))
             like_rows = pc.equal(separators, pc.multiply(breaks, usual - 1))
             self._swallowing.add(
                 grid.lines[flags(like_rows) & flags(pc.greater(breaks, 0))].tolist()

@@ -19,7 +19,7 @@ MAX_ENTRIES = 200_000
 MAX_SOURCES = 5_000
 MAX_DEPTH = 12
 
-Format: TypeAlias = Literal["text", "parquet", "parts", "workbook"]
+Format: TypeAlias = Literal["text", "parquet", "workbook"]
 
 _DATA_FILE = re.compile(
     r"(?P<stem>.+?)\.(?:(?P<text>(?:csv|tsv|psv)(?:\.(?:gz|zst|zstd))?)"
@@ -28,8 +28,8 @@ _DATA_FILE = re.compile(
 )
 # As Spark, Dask, DuckDB, Polars, Hive, pyarrow and Hugging Face name the parts of one table.
 _PART = re.compile(
-    r"(?:part|chunk|data)[-_.]?(?:\d{1,3}|0\d+)(?:[-_.].*)?|0|0\d{2,}(?:[-_].*)?|[1-9]\d{0,2}"
-    r"|[0-9a-f-]{32,}(?:[-_.].*)?|(?P<split>.+)-\d{5}-of-\d{5}.*"
+    r"(?:part|chunk)[-_.]?\d+(?:[-_.].*)?|0\d{2,}(?:[-_].*)?|[0-9a-f-]{32,}(?:[-_.].*)?"
+    r"|(?P<split>.+)-\d{5}-of-\d{5}.*|(?:data_)?(?P<count>\d{1,3})"
 )
 _SKIPPED_FOLDERS = {"node_modules", "site-packages", "__pycache__", "__MACOSX", "_temporary"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -46,6 +46,8 @@ class Source:
     root: Path
     format: Format
     sheet: str | None = None
+    folder: Path | None = None
+    """Of a table in parts."""
 
 
 def discover(root: Path) -> list[Source]:
@@ -60,7 +62,7 @@ def discover(root: Path) -> list[Source]:
         if parts := _as_parts(folder, files, subfolders, root):
             path = folder.relative_to(root).as_posix()
             name = (path if depth else root.name).removesuffix(".parquet")
-            sources.append(Source(path, _table(name), parts, root, "parts"))
+            sources.append(Source(path, _table(name), parts, root, "parquet", folder=folder))
             continue
         sources += (source for file in files for source in _sources_in(file, root))
         if depth < MAX_DEPTH:
@@ -69,16 +71,16 @@ def discover(root: Path) -> list[Source]:
 
 
 def current_files(source: Source) -> tuple[Path, ...]:
-    if source.format != "parts":
+    if source.folder is None:
         return source.files
-    found = _files_below(source.root / source.path, source.root)
+    found = _files_below(source.folder, source.root)
     return tuple(file for file in found if _format(file) == "parquet")
 
 
 def stamp(source: Source) -> str | None:
     """A text that changes whenever the source's files do; None once they are gone."""
     try:
-        if source.format != "parts":
+        if source.folder is None:
             return _file_stamp(source.files[0])
         stamps = [(file, _file_stamp(file)) for file in current_files(source)]
     except OSError:
@@ -141,12 +143,19 @@ def _as_parts(
     found = list(_files_below(folder, root)) if subfolders else files
     if not found or any(_format(file) != "parquet" for file in found):
         return ()
-    families = {_family(file) for file in found}
-    partitioned = bool(subfolders) and not files
-    one_table = families == {""} or (
-        len(families) == 1 and (partitioned or all(_PART.fullmatch(f.stem) for f in found))
-    )
-    return tuple(found) if one_table or folder.suffix == ".parquet" else ()
+    partitioned = len(found) > len(files) == 0
+    if folder.suffix == ".parquet" or (
+        len({_family(file) for file in found}) == 1
+        and (partitioned or (_are_numbered(found) and (folder != root or len(found) > 1)))
+    ):
+        return tuple(found)
+    return ()
+
+
+def _are_numbered(files: list[Path]) -> bool:
+    """Programs count their parts from 0; `data_1` and `data_2` are a person's two tables."""
+    parts = [_PART.fullmatch(file.stem) for file in files]
+    return all(parts) and any(int(part["count"] or 0) == 0 for part in parts if part)
 
 
 def _family(file: Path) -> str:

@@ -25,6 +25,7 @@ from analytics_agent.sources.passes import Progress, named_field
 
 _BATCH_BYTES = 4 << 20
 _MAX_BATCH_ROWS = 32_768
+_PADDED_KEYS = {"month", "day", "hour", "minute"}  # `month=01` is a number, not a code.
 # These keep replaced and deleted rows in their folders, and only their logs know which.
 _TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "../metadata": "Iceberg"}
 
@@ -32,7 +33,7 @@ _TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "../metadata": "Ic
 class ParquetReader:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self._source, self._options = source, options
-        self._folder = source.root / source.path
+        self._folder = source.folder or source.files[0].parent
         self._files = current_files(source)
 
     def names(self) -> list[str]:
@@ -78,7 +79,7 @@ class ParquetReader:
         if given := self._options.model_dump(exclude_defaults=True):
             message = f"Parquet states its own layout and types, so `{min(given)}` does not apply."
             raise AnalyticsError(Code.BAD_ARGUMENT, message)
-        for log, kind in _TABLE_LOGS.items() if self._source.format == "parts" else ():
+        for log, kind in _TABLE_LOGS.items() if self._source.folder else ():
             if (self._folder / log).is_dir() and (kind != "Iceberg" or self._folder.name == "data"):
                 raise bad_file(
                     f"this {kind} table's parts may include deleted rows. Export it as Parquet."
@@ -100,7 +101,7 @@ class ParquetReader:
                     ),
                 )
             except (OSError, pa.ArrowException, UnicodeError) as error:
-                part = f"its part `{self._name(path)}`" if self._source.format == "parts" else "it"
+                part = f"its part `{self._name(path)}`" if self._source.folder else "it"
                 cause = str(error).partition("\n")[0][:200].rstrip(".")
                 raise bad_file(f"{part} is damaged or not Parquet ({cause}).") from error
 
@@ -128,10 +129,7 @@ class ParquetReader:
 
     def _partition(self, path: Path) -> dict[str, str]:
         """The `key=value` folders above a part."""
-        folders = (
-            path.relative_to(self._folder).parts[:-1] if self._source.format == "parts" else ()
-        )
-        pairs = (re.split("=", folder, maxsplit=1) for folder in folders)
+        pairs = (folder.split("=", 1) for folder in path.relative_to(self._folder).parts[:-1])
         return {unquote(key): unquote(value) for key, value in pairs}
 
     def _partition_columns(self, stored: list[str]) -> dict[str, pa.Array]:
@@ -140,18 +138,15 @@ class ParquetReader:
         columns = {}
         for key in dict.fromkeys(key for each in partitions for key in each if key not in stored):
             values = [each.get(key) or None for each in partitions]
-            if all(
-                value is None or re.fullmatch(r"0?\d", value) or re.fullmatch(r"[1-5]\d", value)
-                for value in values
-            ) and key.lower() in ("month", "day", "hour", "minute"):
-                values = [value and str(int(value)) for value in values]
+            if key.lower() in _PADDED_KEYS:
+                values = [value and re.sub(r"^0(\d)$", r"\1", value) for value in values]
             column = Column(key, key, ReadOptions(missing=["__HIVE_DEFAULT_PARTITION__"]), False)
             cells = column.see(pa.array(values, pa.string()), np.arange(len(values)))
             columns[key] = choose([column], ",", ReadOptions())[0].convert(cells)
         return columns
 
     def _fingerprint(self, digests: list[str]) -> str:
-        if self._source.format != "parts":
+        if not self._source.folder:
             return digests[0]
         lines = (f"{d}  {self._name(path)}\n" for d, path in zip(digests, self._files, strict=True))
         return hashlib.sha256("".join(lines).encode()).hexdigest()

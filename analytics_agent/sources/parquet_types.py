@@ -12,7 +12,8 @@ from pyarrow import types
 from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, too_large
 from analytics_agent.sources.notices import Notices
 
-_NUL_NOTICE = "NUL characters, which PostgreSQL cannot hold, became �."
+_FIRST_AND_LAST_SECOND = (-210_863_520_000, 9_223_371_158_399)
+_TICKS = {"s": 1, "ms": 1_000, "us": 1_000_000}
 
 
 def storable(array: pa.Array, name: str, notices: Notices) -> pa.Array:
@@ -67,7 +68,7 @@ def _without_nul(array: pa.Array, name: str, notices: Notices) -> pa.Array:
             raise bad_file(f"the text of `{name}` is not valid UTF-8.") from None
     if b"\0" not in raw or not pc.match_substring(array, "\0").true_count:
         return array
-    notices.add(_NUL_NOTICE, name)
+    notices.add("NUL characters, which PostgreSQL cannot hold, became �.", name)
     return pc.replace_substring(array, "\0", "�")
 
 
@@ -77,6 +78,13 @@ def _in_microseconds(array: pa.Array, name: str, notices: Notices) -> pa.Array:
         wanted = pa.timestamp("us", kind.tz and "UTC")
     else:
         wanted = pa.time64("us") if types.is_time(kind) else pa.duration("us")
+    if types.is_timestamp(kind) and kind.unit != "ns":
+        ticks = array.cast(pa.int64())
+        first, last = (second * _TICKS[kind.unit] for second in _FIRST_AND_LAST_SECOND)
+        beyond = pc.or_(pc.less(ticks, first), pc.greater(ticks, last))
+        if beyond.true_count:
+            notices.add("times outside the years 4713 BC to 294246 became NULL.", name)
+            array = pc.if_else(beyond, None, array)
     try:
         return array.cast(wanted)
     except pa.ArrowInvalid:

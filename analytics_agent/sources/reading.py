@@ -105,7 +105,7 @@ class Reading:
 
 def _reader(source: Source, options: ReadOptions) -> Reader:
     # Each format's libraries are imported only when a file of that format is read.
-    if source.format in ("parquet", "parts"):
+    if source.format == "parquet":
         from analytics_agent.sources.parquet import ParquetReader
 
         return ParquetReader(source, options)
