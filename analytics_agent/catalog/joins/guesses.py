@@ -26,7 +26,9 @@ _ROLES = {
         "rep representative manager mgr supervisor boss agent assignee assigned reports "
         "salesperson cashier clerk approver"
     ),
-    "user member account employee person people": "owner author creator sender recipient receiver by",
+    "user member account employee person people": (
+"owner author creator sender recipient receiver by"
+),
     "customer client user": "buyer client customer purchaser",
 }
 _TABLES_BY_ROLE = {
