@@ -6,7 +6,8 @@ from typing import Literal
 
 from sqlglot import exp
 
-from analytics_agent.checks.query.aggregates import Aggregate, aggregate
+from analytics_agent.checks.query.aggregates import Aggregate, aggregate, aggregates
+from analytics_agent.checks.query.filters import levels
 from analytics_agent.checks.query.blocks import Block, Query, Term
 from analytics_agent.checks.query.kinds import NUMBERS, kind
 from analytics_agent.checks.query.lineage import definition, origin
@@ -166,10 +167,8 @@ def _across_columns(found: list[Rate]) -> Iterator[Rate]:
 
 def _crosstab(query: Query) -> Iterator[Rate]:
     """Counts by two columns compare the share of a two-valued one between the other's groups."""
-    block = query.arms[0]
-    counts = [
-        found for _, node in block.outputs if (found := aggregate(node)) and found.counts_rows
-    ]
+    block = next((level for level in levels(query.arms[0]) if level.group), query.arms[0])
+    counts = [found for found in aggregates(block) if found.counts_rows and not found.filter]
     if len(block.group) == 2 and counts:
         for key, outcome in (block.group, block.group[::-1]):
             column = origin(Term(block, outcome))

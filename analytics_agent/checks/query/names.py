@@ -22,7 +22,7 @@ def is_identifier(name: str) -> bool:
 
 def identified(name: str) -> str:
     """What a column identifies: `order` for `order_id`."""
-    stem = words(name)[:-1] if is_identifier(name) else []
+    stem = words(re.sub(r"(id|key|uuid|guid)\d*$", "", name)) if is_identifier(name) else []
     return "".join([word for word in stem if word != "unique"][-1:])
 
 

@@ -11,6 +11,7 @@ from analytics_agent.checks.traps.distinct_sum import distinct_sum
 from analytics_agent.checks.traps.equals_null import equals_null
 from analytics_agent.checks.traps.excluded_nulls import excluded_nulls
 from analytics_agent.checks.traps.fan_out import fan_out
+from analytics_agent.checks.traps.partial_key import partial_key
 from analytics_agent.checks.traps.idle_conditions import idle_conditions
 from analytics_agent.checks.traps.integer_division import integer_division
 from analytics_agent.checks.traps.interval_field import interval_field
@@ -49,6 +50,7 @@ TRAPS: tuple[Trap, ...] = (
     unknown_value,
     equals_null,
     idle_conditions,
+    partial_key,
     fan_out,
     integer_division,
     not_in_nulls,

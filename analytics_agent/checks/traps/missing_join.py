@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from analytics_agent.checks.query.aggregates import WEIGHED, aggregates, is_aggregated
 from analytics_agent.checks.query.blocks import Block, Source
 from analytics_agent.checks.query.filters import filters_on
 from analytics_agent.checks.query.grain import Grain
@@ -32,9 +33,13 @@ def missing_join(block: Block) -> Iterator[Suspicion]:
                 lambda: over_rows(block, "count(*)"),
                 lambda row: f"The join has {int(row[0]):,} rows." if int(row[0]) > 1 else None,
             ),
-            sure=not filters_on(source, block),
+            sure=_shows_repeats(block) and not filters_on(source, block),
         )
         return
+
+
+def _shows_repeats(block: Block) -> bool:
+    return not is_aggregated(block) or not all(one.distinct for one in aggregates(block, *WEIGHED))
 
 
 def _tied_to(start: Source) -> set[Source]:

@@ -1,6 +1,7 @@
 """A filter on a value that the column never holds selects nothing, or excludes nothing."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import partial
 
@@ -24,7 +25,7 @@ def unknown_value(block: Block) -> Iterator[Suspicion]:
         elif absent := [
             text for text in match.texts if not any(match.meets(text, v) for v in values)
         ]:
-            near = next(filter(None, (_nearest(text, list(values)) for text in absent)), None)
+            near = next(filter(None, (_nearest(text, values) for text in absent)), None)
             known = _listed(sorted(values, key=values.__getitem__, reverse=True))
             yield Suspicion(
                 "UNKNOWN_VALUE",
@@ -41,12 +42,19 @@ def _listed(texts: list[str]) -> str:
     return shortened(", ".join(map(quoted, texts)))
 
 
-def _nearest(text: str, values: list[str]) -> str | None:
-    folds = {fold(value): value for value in values}
-    wanted = fold(text.strip("%"))
-    inside = [key for key in folds if wanted and wanted in key] if "%" in text else []
-    close = get_close_matches(wanted, folds, n=1, cutoff=0.75) or inside
-    return folds[close[0]] if close else None
+def _nearest(text: str, values: Iterable[str]) -> str | None:
+    """Of equally near values, the last."""
+    if "%" in text:
+        wanted = fold(text.strip("%"))
+        return next((value for value in values if wanted and wanted in fold(value)), None)
+    spellings = {spelling: value for value in values for spelling in _spellings(value)}
+    close = (get_close_matches(own, spellings, n=1, cutoff=0.75) for own in _spellings(text)[::-1])
+    return next((spellings[found[0]] for found in close if found), None)
+
+
+def _spellings(text: str) -> list[str]:
+    """As it is, and with its words in order."""
+    return [fold(text), fold("".join(sorted(re.split(r"[\s_]+", text.lower()))))]
 
 
 async def _probe(match: Match, probes: Probes) -> Effect | None:
@@ -54,7 +62,8 @@ async def _probe(match: Match, probes: Probes) -> Effect | None:
     tests = (f"EXISTS (SELECT FROM {table} WHERE {match.test(name, text)})" for text in match.texts)
     execution_id, (found,) = await probes.rows(f"SELECT {', '.join(tests)}")
     absent = [text for text, exists in zip(match.texts, found, strict=True) if not exists]
-    for text in absent[:3]:
+    # Of several patterns, some are only there in case.
+    for text in absent[:3] if not match.is_pattern or absent == match.texts else ():
         wanted = fold(text.strip("%"))
         # The values that share most of its three-letter pieces are the candidates.
         pieces = [quoted(wanted[at : at + 3]) for at in range(max(1, min(len(wanted), 22) - 2))]
@@ -64,10 +73,8 @@ async def _probe(match: Match, probes: Probes) -> Effect | None:
                               FROM (SELECT {name} AS v, count(*) AS n FROM {table} GROUP BY 1) c) c
             WHERE length(v) <= 200 ORDER BY {shared} DESC, length(v), n DESC LIMIT {_NEAREST}""")
         counts = dict(map(tuple, rows))
-        near = _nearest(text, list(reversed(counts)))
-        if near and near not in match.texts:
-            told = f"{shortened(quoted(text))} matches 0 rows; {quoted(near)} has {counts[near]:,}."
-            return Effect(told, execution_id)
-    if len(absent) == len(match.texts):
-        return Effect(f"It matches 0 of {match.column.table.row_count:,} rows.", execution_id)
+        near = _nearest(text, reversed(counts))
+        if near is None or near not in match.texts:
+            other = f"; {shortened(quoted(near))} has {counts[near]:,}" if near else ""
+            return Effect(f"{shortened(quoted(text))} matches 0 rows{other}.", execution_id)
     return None
