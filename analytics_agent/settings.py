@@ -57,6 +57,9 @@ class Settings(BaseSettings):
     max_artifacts_mb: int = Field(10_240, gt=0)
     """The size of the artifact folder, past which nothing new is stored until it is pruned."""
 
+    max_upload_mb: int = Field(2048, gt=0)
+    """The largest file that the web page takes."""
+
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     """The model behind `search_metadata`; `none` keeps the search lexical."""
     challenge_seconds: float = Field(20, gt=0)

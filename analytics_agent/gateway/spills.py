@@ -58,7 +58,7 @@ class Writer:
                 block_size=len(lines) + 2,
                 use_threads=False,
             ),
-            pyarrow.csv.ParseOptions("\t", quote_char=False, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(delimiter="\t", quote_char=False, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=self._schema,
                 null_values=[NULL],
@@ -102,13 +102,26 @@ def batches(path: Path) -> Iterator[list[list[Cell]]]:
 
 def computable(source: Result | Path) -> pa.Table:
     """With numbers and dates in Arrow's types. A column that holds `infinity` dates stays text."""
-    table = pq.read_table(source) if isinstance(source, Path) else _stored(source)
+    table = _whole(source)
     for index, name in enumerate(json.loads(table.schema.metadata[b"postgresql"])["types"]):
         if name in _COMPUTABLE:
             with suppress(pa.ArrowInvalid):
                 typed = table.column(index).cast(_COMPUTABLE[name])
                 table = table.set_column(index, table.column_names[index], typed)
     return table
+
+
+def ordered(
+    source: Result | Path, column: int, descending: bool, offset: int, limit: int
+) -> list[list[Cell]]:
+    """A page of the rows in the order of one column, NULLs last."""
+    keys = computable(source).column(column)
+    order = pc.array_sort_indices(keys, order="descending" if descending else "ascending")
+    return _rows(_whole(source).take(order[offset : offset + limit]))
+
+
+def _whole(source: Result | Path) -> pa.Table:
+    return pq.read_table(source) if isinstance(source, Path) else _stored(source)
 
 
 def _stored(result: Result) -> pa.Table:

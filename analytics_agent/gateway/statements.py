@@ -140,11 +140,13 @@ def _parsed(text: str, tokens: list[Token]) -> exp.Expr:
     too_deep = AnalyticsError(Code.TOO_LARGE, "The statement is nested too deeply. Use CTEs.")
     if max(accumulate(_NESTING.get(token.token_type, 0) for token in tokens)) > MAX_DEPTH:
         raise too_deep
+    # The parser backtracks: thirty JOINs without ON would take it hours.
+    budget = 5_000 + 4 * len(tokens)
     failures: list[Exception] = []
     for simplify in (False, True):
         try:
             spelling = simplified(tokens, text) if simplify else tokens
-            if tree := POSTGRES.parser().parse(spelling, text)[0]:
+            if tree := POSTGRES.parser(max_nodes=budget).parse(spelling, text)[0]:
                 return tree
         except RecursionError:
             raise too_deep from None

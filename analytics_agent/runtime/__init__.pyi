@@ -18,3 +18,6 @@ from .reports import export_report as export_report
 from .search import search_metadata as search_metadata
 from .session import Session as Session
 from .validation import validate_analysis as validate_analysis
+from .upkeep import clean as clean
+from .upkeep import load as load
+from .upkeep import prune as prune
