@@ -149,3 +149,11 @@ def cli(settings):
         return subprocess.run(command, env=env, capture_output=True, text=True, **options)
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def no_hidden_faults(caplog):
+    """The product outlives a crash in a check or a tool, and logs it. A test must not."""
+    yield
+    ours = [one for one in caplog.get_records("call") if one.name.startswith("analytics_agent")]
+    assert [one.getMessage() for one in ours if one.exc_info] == []

@@ -5,10 +5,10 @@ from .charts import create_chart as create_chart
 from .evidence import list_evidence as list_evidence
 from .evidence import register_evidence as register_evidence
 from .external import register_external_execution as register_external_execution
+from .inspection import inspect_source as inspect_source
 from .opening import Runtime as Runtime
 from .opening import connect as connect
 from .opening import open_runtime as open_runtime
-from .inspection import inspect_source as inspect_source
 from .orientation import list_sources as list_sources
 from .progress import watching_loads as watching_loads
 from .python import capabilities as capabilities
@@ -17,7 +17,10 @@ from .queries import query_data as query_data
 from .reports import export_report as export_report
 from .search import search_metadata as search_metadata
 from .session import Session as Session
-from .validation import validate_analysis as validate_analysis
+from .trail import list_sessions as list_sessions
+from .trail import trail_of as trail_of
 from .upkeep import clean as clean
 from .upkeep import load as load
 from .upkeep import prune as prune
+from .validation import validate_analysis as validate_analysis
+from .verification import verify as verify

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from analytics_agent.checks.traps.suspicion import Suspicion
 from analytics_agent.errors import AnalyticsError, Code, unavailable_disk
 from analytics_agent.gateway import statements
 from analytics_agent.gateway.read import Answer, MissingTable, Request
@@ -185,9 +186,10 @@ class Session:
         workspace, tree = self.workspace, request.statement.tree
         tables = await workspace.admit(request.statement)
         request = replace(request, tables=[workspace.qualified(table) for table in tables])
+        catalog = await catalog_of(workspace, tables, tree)
         if not warnings or request.statement.explains:
             return await workspace.gateway.read(request), []
-        catalog, suspicions = await catalog_of(workspace, tables), []
+        suspicions: list[Suspicion] = []
         answer = await workspace.gateway.read(
             request, meanwhile=lambda: suspicions.extend(suspect(tree, catalog))
         )
