@@ -81,6 +81,9 @@ def readings(clause: Clause, table: Table) -> Iterator[Reading]:
         yield from _comparisons(clause, table, gap)
         if gap or clause.quantity.kind == "multiple":
             return
+    if counted := list(_row_count(clause, table)):
+        yield from counted
+        return
     for measure in table.measures:
         if measure.is_change and not (clause.quantity.signed or clause.says("growth", "change")):
             continue
@@ -88,7 +91,6 @@ def readings(clause: Clause, table: Table) -> Iterator[Reading]:
             yield from _levels(clause, measure, selection, table)
             yield from _shares(clause, measure, selection, table)
             yield from _quotients(clause, measure, selection, table)
-    yield from _row_count(clause, table)
 
 
 def _selections(clause: Clause, measure: Measure, table: Table) -> Iterator[Selection]:
@@ -109,11 +111,11 @@ def _selections(clause: Clause, measure: Measure, table: Table) -> Iterator[Sele
         or (claims and claims[0].token.count and len(selection.rows) > claims[0].token.count)
         else ()
     ):
-        if len(table.rows) > 1 or table.is_one_of_many:
-            if picked := ranking.pick(rank, measure, selection.rows, table):
-                yield selection.with_("", picked)
-                if not selection.named:
-                    return
+        has_choice = len(table.rows) > 1 or table.is_one_of_many
+        if has_choice and (picked := ranking.pick(rank, measure, selection.rows, table)):
+            yield selection.with_("", picked)
+            if not selection.named:
+                return
     if not selection.named and not table.is_complete and clause.says("these", "those"):
         yield selection.with_("", table.rows)
     elif selection.named or not (
@@ -320,6 +322,8 @@ def _row_count(clause: Clause, table: Table) -> Iterator[Reading]:
     """ "27 states", where each row is a state."""
     noun = wording.keys_of(clause.noun[-1:])
     if not clause.quantity.is_bare or not noun:
+        return
+    if any(measure.is_count and noun & (measure.names | measure.entities) for measure in table.measures):
         return
     selection = rows.select(clause, table, inherit=False)
     if not table.is_complete and not clause.says("these", "those"):

@@ -6,12 +6,13 @@ from analytics_agent.checks.claims.binding.clauses import Clause, noun_phrase
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.tokens import Token
 from analytics_agent.checks.claims.results.conditions import Condition
-from analytics_agent.checks.claims.results.measures import ENTITIES, STATISTICS, UNSPECIFIC, Measure
+from analytics_agent.checks.claims.results.measures import ENTITIES, FORMAL, STATISTICS, UNSPECIFIC, Measure
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
 
 _WHAT = frozenset(concepts.MEASURES) | frozenset(concepts.TRAITS)
 _ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | frozenset(concepts.GENERIC) | {"amount"}
+_COUNTABLE = ENTITIES | words.PEOPLE_KEYS | frozenset(concepts.TRAITS)
 _PERSONS = listed("customer seller employee patient student member")
 _RESTRICTING = plain.PREPOSITIONS - {"as", "about", "around"}
 _WHOLE = listed("total all overall national nationally nationwide whole entire")
@@ -47,7 +48,7 @@ def entities(tokens: Sequence[Token]) -> frozenset[str]:
 def subject(clause: Clause, table: Table) -> list[Token]:
     """The figure's own words, and those that it takes over from the clause before it."""
     own = clause.own
-    naming = _WHAT.union(*(measure.alias - UNSPECIFIC - ENTITIES for measure in table.measures))
+    naming = _WHAT.union(*(measure.alias - FORMAL - ENTITIES for measure in table.measures))
     if clause.is_denominator or keys_of(own) & naming or keys_of(clause.noun) & ENTITIES:
         return own
     quantity = clause.quantity
@@ -176,7 +177,7 @@ def mismatches(clause: Clause, table: Table, measure: Measure, *, is_cell: bool)
     per = entities(clause.after("per")) - table.keys
     if is_cell and per and measure.is_additive and not measure.percent:
         yield f"{name} is a total, not an amount per {min(per)}"
-    counts = any(t.rows or t.key in ENTITIES | words.PEOPLE_KEYS for t in clause.noun[-1:])
+    counts = any(t.rows or t.key in _COUNTABLE for t in clause.noun[-1:])
     if (
         is_cell
         and counts
@@ -260,6 +261,9 @@ def _other_base(clause: Clause, measure: Measure) -> Iterator[str]:
     numerator = (above | (frozenset() if measure.is_share else measure.names)) & (
         traits | above & concepts.MARKED
     )
+    if not measure.is_share and not measure.is_money:
+        numerator |= (measure.alias - UNSPECIFIC - ENTITIES) & keys_of(base[:-1])
+        numerator -= frozenset().union(*(c.keys for c in measure.recipe.conditions if c.routine))
     if keys_of(base) & numerator and not (
         measure.recipe.sides and keys_of(base) & measure.recipe.sides[1]
     ):

@@ -40,8 +40,13 @@ _TABLES = (
 _BY_WORD = dict.fromkeys(comparing.MOVEMENTS, "change") | {
     word: key for key, words in _TABLES.items() for word in listed(words)
 }
+# "Shipping" is freight, but "ships" is only a verb.
+_PLAIN_STEMS = set(map(_stems, plain.PLAIN - _BY_WORD.keys()))
 _BY_STEM = {
-    _stems(word): key for key, words in reversed(_TABLES.items()) for word in sorted(listed(words))
+    _stems(word): key
+    for key, words in _TABLES.items()
+    for word in sorted(listed(words))
+    if _stems(word) not in _PLAIN_STEMS
 }
 _COMPARING = {*comparing.COMPARATIVES, *comparing.SUPERLATIVES}
 _PHRASES = {

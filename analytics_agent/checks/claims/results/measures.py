@@ -16,7 +16,9 @@ from analytics_agent.gateway.results import Cell
 STATISTICS = frozenset(concepts.STATISTICS) | {"max", "min"}
 ENTITIES = frozenset(concepts.ENTITIES)
 _MARKS = words.all_keys([*UNITS, *units.CURRENCIES, *units.SCALES])
-UNSPECIFIC = frozenset(concepts.GENERIC) | STATISTICS | _MARKS | words.PLAIN_KEYS | {"amount"}
+FORMAL = frozenset(concepts.GENERIC) | STATISTICS | _MARKS | {"amount"}
+"""Keys that say how a column is computed, and nothing of what it is about."""
+UNSPECIFIC = FORMAL | words.PLAIN_KEYS
 _FUNCTION_NAMES = words.all_keys(["round", "column", "coalesce", "cont", "disc", "samp", "pop"])
 _INTERVAL = re.compile(r"(?:(-?\d+) days? ?)?(?:([+-]?)(\d+):(\d\d):([\d.]+))?")
 _DIVISORS = {86_400: "day", 3600: "hour", 60: "minute"}
@@ -61,7 +63,7 @@ class Measure:
             found |= {"share"}
         if self.is_change:
             found |= {"change"}
-        if not self.alias - UNSPECIFIC:
+        if not self.alias - FORMAL - {"result", "metric", "row"}:
             found |= self.recipe.inputs - {"id"}
         if "median" in found:
             found -= {"percentile"}

@@ -27,7 +27,8 @@ COMPARATIVES = _signed(
 )
 SUPERLATIVES = _signed(
     """most highest largest biggest greatest longest heaviest oldest tallest widest deepest slowest
-    steepest sharpest warmest hottest priciest strongest busiest best top peak peaked peaks peaking leading leader
+    steepest sharpest
+    warmest hottest priciest strongest busiest best top peak peaked peaks peaking leading leader
     leads led lead dominant dominates tops topped maximum max record_high all_time_high""",
     """least fewest lowest smallest shortest lightest youngest shallowest fastest quickest coldest
     cheapest weakest quietest rarest worst bottom bottomed trough minimum min record_low""",

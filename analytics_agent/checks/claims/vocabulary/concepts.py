@@ -104,7 +104,7 @@ STATISTICS = {
     "deviation": "standard_deviation stddev stdev std sd",
     "variance": "variance",
     "percentile": "percentile quantile",
-    "correlation": "correlation correlate corr",
+    "correlation": "correlation correlate corr r",
     "cumulative": "cumulative running_total ytd cum",
 }
 

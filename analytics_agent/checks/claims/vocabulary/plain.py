@@ -51,7 +51,7 @@ VERBS = listed(
     base compute calculate estimate analyse analyze identify consider spread split begin began
     happen exist belong differ hover fluctuate translate mark boast clock rake fulfil fulfill
     prefer opt complete open cross become became swing shift ship used cut enrol enroll treat
-    recruit screen study survey weigh_in publish release stream sign join hire pick charge_for
+    recruit screen study survey publish release stream sign join hire pick
     respond answer submit issue file fly flew operate own rent reach boost push lift help"""
 )
 NOUNS = listed(
@@ -62,8 +62,8 @@ NOUNS = listed(
     performance performer activity demand loyalty contrast comparison example fact summary headline
     finding note metric kpi rest remainder lot part bulk majority minority half place position spot
     way side home region area nation country state city contributor driver mix timestamp history
-    lifetime range high low rank ranking population cohort line experience quality trend pace study trial
-    survey experiment test fleet network system service team organization organisation program
+    lifetime range high low rank ranking population cohort line experience quality trend pace
+    study trial survey experiment test fleet network system service team organization organisation program
     year_over_year year_on_year month_over_month month_on_month quarter_over_quarter"""
 )
 ADJECTIVES = listed(
@@ -75,6 +75,7 @@ ADJECTIVES = listed(
     initial annual daily weekly monthly quarterly yearly national nationwide global worldwide
     available present known equivalent comparable similar corresponding respective close distant
     flat steady stable positive negative absolute grand fast slow quick often apiece aboard
-    board all_time other others ago another additional extra"""
+    board all_time other others ago
+    another additional extra"""
 )
 PLAIN = GRAMMAR | VERBS | NOUNS | ADJECTIVES
