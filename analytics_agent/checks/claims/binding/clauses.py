@@ -51,9 +51,10 @@ class Clause:
     def tokens(self) -> list[Token]:
         return [*self.head, self.figure, *self.tail, *self.remark]
 
-    @property
+    @cached_property
     def sentence(self) -> list[Token]:
-        return [t for clause in (*reversed(self.earlier), self, *self.later) for t in clause.tokens]
+        found = {t for clause in (*self.earlier, self, *self.later) for t in clause.tokens}
+        return sorted(found, key=lambda token: token.start)
 
     @property
     def scopes(self) -> list[list[Token]]:
@@ -149,6 +150,7 @@ def split_clauses(
             is_attached = following.is_denominator or (leading == {"("} and not owner.is_aside)
             clauses.append(following)
             owner = owner if is_attached else following
+    _open_with_denominator(clauses)
     for at, clause in enumerate(clauses):
         clause.earlier, clause.later, clause.setting = (
             clauses[:at][::-1],
@@ -160,6 +162,19 @@ def split_clauses(
         _deal_rows(run)
         _deal_columns(run, columns)
     return clauses
+
+
+def _open_with_denominator(clauses: list[Clause]) -> None:
+    """In "Of 261 women, 197 lived" and "Deaths among the 582 were 24%", the first is the whole."""
+    first = clauses[0]
+    words = [token.word for token in first.head]
+    opens = words in (["of"], ["out", "of"], ["among"], ["across"])
+    follows = words[-2:-1] in (["of"], ["among"]) and words[-1] in plain.ARTICLES
+    if len(clauses) > 1 and first.quantity.is_bare and (opens or follows):
+        first.is_denominator = True
+        kept = _phrase_length(first.tail) if follows and words[2:] else len(first.tail)
+        clauses[1].head = [*first.head[:-2], *first.tail[kept:], *clauses[1].head]
+        first.head, first.tail = first.head[-2:], first.tail[:kept]
 
 
 def _cut(clause: Clause, gap: list[Token]) -> int:
@@ -177,7 +192,11 @@ def _cut(clause: Clause, gap: list[Token]) -> int:
             return found[0]
     if closing and clause.is_aside and any(token.rows for token in gap[closing:]):
         return closing
-    joints = [at for at, word in enumerate(words) if word == "and" and "between" not in words[:at]]
+    joints = [
+        at
+        for at, word in enumerate(words)
+        if word in ("and", "plus") and "between" not in words[:at]
+    ]
     if joints:
         return joints[0]
     for word in ("(", "from", "to", "than", "with", ":"):

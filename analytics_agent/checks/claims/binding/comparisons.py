@@ -12,8 +12,11 @@ from analytics_agent.checks.claims.vocabulary import comparing
 
 
 def wrong_direction(clause: Clause, reading: Reading, table: Table) -> str | None:
-    if difference(clause) or clause.quantity.kind == "multiple":
+    quantity = clause.quantity
+    if difference(clause) or quantity.kind == "multiple":
         return None
+    if quantity.kind == "percent" and quantity.value < 50 and clause.says("majority"):
+        return '"majority" needs more than half'
     return _wrong_movement(clause, reading, table) or _wrong_comparative(clause, reading, table)
 
 
@@ -65,9 +68,7 @@ def _wrong_comparative(clause: Clause, reading: Reading, table: Table) -> str | 
             if one and other and (one.value - other.value) * direction(word.word, measure) <= 0:
                 values = f"{one.value:,.6g} for {first.text}, {other.value:,.6g} for {second.text}"
                 return f'"{word.text}" does not hold: `{measure.name}` is {values}'
-        if not any(token.rows for token in sentence) and (
-            wrong := _against_figure(clause, word, reading)
-        ):
+        if not _sides(sentence, at) and (wrong := _against_figure(clause, word, reading)):
             return wrong
     return None
 

@@ -45,6 +45,9 @@ def mark_ranks(tokens: list[Token]) -> list[Token]:
         last = found[-1] if found else token
         if last.word in ("top", "bottom") and not last.count and (count := _count(token)):
             found[-1] = replace(last, text=f"{last.text} {token.text}", end=token.end, count=count)
+        elif last.word in ("top", "bottom") and token.quantity and token.quantity.kind == "percent":
+            key = f"{last.word} {token.quantity.value:g}%"
+            found[-1] = replace(last, text=key, end=token.end, word=key, key=key)
         elif token.word in SUPERLATIVES and (count := _count(last)) and _follows_article(found):
             found[-1] = replace(
                 token, text=f"{last.text} {token.text}", start=last.start, count=count
@@ -80,7 +83,9 @@ def _filter_key(tokens: list[Token], at: int, table: Table) -> str | None:
         key = threshold_key("=", float(number))
         for condition in conditions:
             subject = (
-                condition.subject | {condition.part[0]} if condition.part else condition.subject
+                condition.subject | {words.key(condition.part[0])}
+                if condition.part
+                else condition.subject
             )
             if key in condition.keys and is_beside(tokens, at, subject):
                 return key

@@ -11,7 +11,7 @@ from analytics_agent.checks.claims.results.dimensions import JOINERS, Dimension
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import plain
 
-_HASH = re.compile(r"\b(?=[0-9a-f]*[a-f])(?=[0-9a-f]*\d)[0-9a-f]{6,}")
+_HASH = re.compile(r"\b(?=[0-9a-f]*\d)[0-9a-f]{6,}(?![\w,]|\.\d)")
 _LINKS = frozenset({"of", "is", "was", "a", "an", ":", "number"})
 
 
@@ -53,7 +53,9 @@ def _spelled(sentence: str, table: Table) -> Iterator[tuple[int, int, Dimension,
                 end = atoms[at + length - 1].end()
                 yield first.start(), end, dimension, dimension.spellings[spelling]
         for match in _HASH.finditer(sentence):
-            labels = [label for label in dimension.rows if label.startswith(match[0])]
+            labels = [
+                label for label in dimension.rows if len(label) >= 20 and label.startswith(match[0])
+            ]
             if len(labels) == 1:
                 yield *match.span(), dimension, labels
 
@@ -173,6 +175,7 @@ def is_beside(tokens: list[Token], at: int, keys: frozenset[str]) -> bool:
         )
 
     before = [token for token in tokens[max(0, at - 3) : at] if token.word not in _LINKS][-1:]
+    before = [] if tokens[at].word in ("one", "single") else before
     after = tokens[at + 1 : at + 4]
     while after[1:] and after[0].word in ("and", "or", ",") and whole_number(after[1]):
         after = after[2:]

@@ -205,8 +205,17 @@ def wrong_rank(
                 if clause.quantity.kind != "percent" or clause.quantity.value >= 50
                 else f"{says} needs more than half"
             )
-        if extreme_column(rank, measure) > 0 or rank.token.key in measure.alias:
+        if extreme_column(rank, measure) > 0 or rank.word in measure.atoms:
             return None
+    if rank.word != rank.token.word and len(table.rows) == 1 and not table.is_one_of_many:
+        return None
+    # "The lowest score, 1" orders the labels themselves.
+    next_keys = keys_of(rank.tokens[1:2])
+    if any(
+        d.keys & next_keys and d.name in selection.named and all(map(str.isdecimal, d.rows))
+        for d in table.dimensions
+    ):
+        return None
     problem = f"The result cannot show {says}: cite one with every row, or sorted from that end"
     rows = selection.rows
     for by in ranked_by(rank, measure, table):

@@ -67,12 +67,14 @@ def _is_all_there(selection: Selection, table: Table) -> bool:
         return bool(selection.named)
     groups = [dimension for dimension in table.dimensions if dimension.recipe.is_key]
     if any(
-        d.name in selection.named and d.keys & {"id", "name", "title"} for d in table.dimensions
+        d.name in selection.named and d.keys & words.keys("id name title") for d in table.dimensions
     ):
         return True
     finest = max(table.calendar.parts, key=PARTS.index, default=None)
     is_timed = finest is None or finest in selection.named
-    return is_timed and all(d.name in selection.named or d.keys & {"id", "code"} for d in groups)
+    return is_timed and all(
+        d.name in selection.named or d.keys & words.keys("id code") for d in groups
+    )
 
 
 def readings(clause: Clause, table: Table) -> Iterator[Reading]:
@@ -323,7 +325,9 @@ def _row_count(clause: Clause, table: Table) -> Iterator[Reading]:
     noun = wording.keys_of(clause.noun[-1:])
     if not clause.quantity.is_bare or not noun:
         return
-    if any(measure.is_count and noun & (measure.names | measure.entities) for measure in table.measures):
+    if any(
+        measure.is_count and noun & (measure.names | measure.entities) for measure in table.measures
+    ):
         return
     selection = rows.select(clause, table, inherit=False)
     if not table.is_complete and not clause.says("these", "those"):

@@ -10,7 +10,7 @@ from analytics_agent.checks.claims.vocabulary import comparing, listed, plain
 
 _RANGE_WORDS = listed("to through until - –")
 _EARLIER = listed("earlier previous prior before preceding ago other others rest")
-_CONTRASTS = listed("from vs versus against compared →")
+_CONTRASTS = listed("vs versus against compared")
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,16 @@ def select(clause: Clause, table: Table, *, inherit: bool = True) -> Selection:
     sentence, named = clause.sentence, {}
     found = mentions(clause, inherit=inherit)
     for name, tokens in found.items():
-        if len(tokens) > 1 and clause.is_aside and clause.head[-2:-1] == tokens[-1:]:
-            is_list = sentence[sentence.index(tokens[-1]) - 1].word == "and"
-            tokens = tokens if is_list and not clause.later else tokens[-1:]
+        # A figure in brackets is about the label just before it, unless that ends a list.
+        before = sentence[
+            max(0, sentence.index(clause.figure) - 3) : sentence.index(clause.figure) - 1
+        ]
+        if (
+            clause.is_aside
+            and before[-1:] == tokens[-1:]
+            and (before[0].word != "and" or clause.later)
+        ):
+            tokens = tokens[-1:]
         tokens = [token for token in tokens if not is_other_side(token, sentence)] or tokens
         # In "A cut it from 9 in B to 6", B is the 9's and A the 6's.
         start = next((c for c in (clause, *clause.earlier) if c.preposition == "from"), None)
@@ -90,17 +97,27 @@ def select(clause: Clause, table: Table, *, inherit: bool = True) -> Selection:
             tokens = tokens[-1:] if start is clause else tokens[:1]
         named[name] = _span(tokens, name, sentence, table)
     selection = Selection(named, table.rows)
-    own = mentions(clause, inherit=False)
-    is_baseline = clause.says(*_EARLIER) or (
-        not own and any(t.word in _CONTRASTS for t in clause.head[-3:])
-    )
-    if is_baseline and len(table.rows) > 1 and not is_range(clause) and not own.keys() & set(PARTS):
+    if len(table.rows) > 1 and _is_baseline(clause):
         return baseline(clause, selection, table) or Selection({"": frozenset()}, table.rows)
     if table.calendar.parts and not named.keys() & set(PARTS):
         follows = clause.preposition == "to" and not is_range(clause)
         if follows or clause.says("latest", "last", "final", "recent"):
             return _at_end(selection, table, -1)
     return selection
+
+
+def _is_baseline(clause: Clause) -> bool:
+    """Whether the figure is the one set against the subject's: "up from 3M", "vs 2.3"."""
+    own = mentions(clause, inherit=False)
+    if is_range(clause) or own.keys() & set(PARTS) or clause.assigned:
+        return False
+    if clause.says(*_EARLIER):
+        return True
+    if clause.preposition == "from":
+        moves = any(token.word in comparing.MOVEMENTS for token in clause.sentence)
+        leads_on = any(other.preposition == "to" for other in clause.later[:1])
+        return (moves or leads_on) and not any(token.rows for token in clause.tail)
+    return not own and any(token.word in _CONTRASTS for token in clause.head[-3:])
 
 
 def is_range(clause: Clause) -> bool:

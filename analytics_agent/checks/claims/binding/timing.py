@@ -3,7 +3,7 @@
 from datetime import date
 
 from analytics_agent.checks.claims.binding.clauses import Clause
-from analytics_agent.checks.claims.prose import periods
+from analytics_agent.checks.claims.prose import periods, words
 from analytics_agent.checks.claims.prose.periods import Period
 from analytics_agent.checks.claims.prose.tokens import Token
 from analytics_agent.checks.claims.results.measures import Measure
@@ -53,7 +53,9 @@ def _stated(clause: Clause) -> list[Token]:
 def _wrong_grain(clause: Clause, table: Table, measure: Measure) -> str | None:
     """ "Monthly revenue" and "last year" are not the total of all time."""
     known = measure.lexicon | table.keys | measure.operations
-    is_bounded = any(c.start or c.end or "date" in c.subject for c in measure.recipe.conditions)
+    is_bounded = any(
+        c.start or c.end or words.key("date") in c.subject for c in measure.recipe.conditions
+    )
     for before, token in zip([clause.figure, *clause.own], clause.own, strict=False):
         picked = before.word in _PICKING and token.word in _EVERY.values()
         grain = _EVERY.get(token.word) or (token.word if picked else None)
@@ -61,7 +63,7 @@ def _wrong_grain(clause: Clause, table: Table, measure: Measure) -> str | None:
             table.calendar.parts
             or is_bounded
             or measure.is_change
-            or {grain, token.key} & known
+            or {grain, words.key(grain), token.key} & known
             or any(_EVERY.get(atom) == grain for atom in measure.atoms)
         ):
             return f"{before.text} {token.text}" if picked else token.text
@@ -193,19 +195,31 @@ def _within_filter(wanted: list[Period], opening: str, measure: Measure, is_rang
             and (len(starts) > 1 or len(ends) > 1)
             and (measure.is_change or len(spans) > 1)
         ):
-            bounded = all(
-                (start in edges or end == edges[0]) and (end in edges or start == edges[-1])
-                for start, end in spans
-            )
-            if bounded and (
-                len(spans) > 1
-                or spans[0][0] == starts[-1]
-                or opening in ("from", "vs", "over", "than", "on", "with")
-            ):
+            if _are_compared(spans, opening, is_range, starts, ends):
                 return True
         elif _window(starts, ends) == _meant(spans, opening):
             return True
     return False
+
+
+def _are_compared(
+    spans: list[tuple[date, date]],
+    opening: str,
+    is_range: bool,
+    starts: list[date],
+    ends: list[date],
+) -> bool:
+    """Whether the periods are those that a column of change sets against each other."""
+    if not starts or not ends:
+        return False
+    # "November was lower than December" asks for the change backwards.
+    if len(spans) > 1 and not is_range and spans[0] < spans[-1]:
+        return False
+    is_later = max(spans)[0] == starts[-1] and (max(spans)[1] == ends[-1] or ends[-1] <= starts[-1])
+    is_earlier = min(spans)[1] == ends[0] and (min(spans)[0] == starts[0] or starts[0] >= ends[0])
+    if len(spans) > 1:
+        return is_later and is_earlier
+    return is_earlier if opening in ("from", "vs", "over", "than", "on", "with") else is_later
 
 
 def _window(starts: list[date], ends: list[date]) -> tuple[date | None, date | None]:

@@ -1,12 +1,19 @@
 """Hold a figure to the words around it: each must be true of the column that it is bound to."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from analytics_agent.checks.claims.binding.clauses import Clause, noun_phrase
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.tokens import Token
 from analytics_agent.checks.claims.results.conditions import Condition
-from analytics_agent.checks.claims.results.measures import ENTITIES, FORMAL, STATISTICS, UNSPECIFIC, Measure
+from analytics_agent.checks.claims.results.measures import (
+    ENTITIES,
+    FORMAL,
+    STATISTICS,
+    UNSPECIFIC,
+    Measure,
+)
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
 
@@ -23,8 +30,10 @@ def knows(lexicon: frozenset[str], key: str) -> bool:
 
 
 def is_said(key: str, said: frozenset[str]) -> bool:
-    if key == "!":
-        return any(other.startswith("!") for other in said)
+    if key in ("!", "missing") and any(other.startswith("!") for other in said):
+        return True
+    if key[0] == "!" and key[1:] not in concepts.TRAITS and "missing" in said:
+        return True
     return key in said or any(
         key in concepts.RELATED.get(other, ())
         and (
@@ -49,7 +58,12 @@ def subject(clause: Clause, table: Table) -> list[Token]:
     """The figure's own words, and those that it takes over from the clause before it."""
     own = clause.own
     naming = _WHAT.union(*(measure.alias - FORMAL - ENTITIES for measure in table.measures))
-    if clause.is_denominator or keys_of(own) & naming or keys_of(clause.noun) & ENTITIES:
+    if (
+        clause.is_denominator
+        or keys_of(own) & naming
+        or keys_of(clause.noun) & ENTITIES
+        or _counts(clause)
+    ):
         return own
     quantity = clause.quantity
     for other in (*clause.earlier, *clause.later[:1]):
@@ -65,8 +79,21 @@ def subject(clause: Clause, table: Table) -> list[Token]:
 
 def said_keys(clause: Clause) -> frozenset[str]:
     """Whatever the figure may lean on to say what its column is."""
-    scopes = [clause.own] if clause.is_denominator else clause.scopes
-    return keys_of([token for scope in scopes for token in scope])
+    return keys_of([token for scope in (clause.own, *_other_scopes(clause)) for token in scope])
+
+
+def _other_scopes(clause: Clause) -> list[list[Token]]:
+    if clause.is_denominator:
+        return []
+    if _counts(clause):
+        return [*(other.own for other in clause.earlier), clause.setting, clause.remark]
+    return clause.scopes[1:]
+
+
+def _counts(clause: Clause) -> bool:
+    """Whether the figure is a number of things, as in "6,534 orders"."""
+    is_countable = any(token.rows or token.key in _COUNTABLE for token in clause.noun[-1:])
+    return is_countable and clause.quantity.is_bare
 
 
 def foreign_word(
@@ -82,7 +109,9 @@ def foreign_word(
             continue
         if token.start in labels and not token.key.isdecimal():
             return token
-        if (token.negated and "!" in lexicon) or _is_part_of_name(token.key, lexicon):
+        if token.negated and ("!" in lexicon or _is_left_out(token.key, lexicon)):
+            continue
+        if _is_part_of_name(token, clause, lexicon):
             continue
         if token.key.isdecimal() and not _is_tag(token, clause.own):
             continue
@@ -106,16 +135,19 @@ def _inherited_names(clause: Clause, labels: frozenset[int]) -> list[Token]:
     return []
 
 
-def _is_part_of_name(key: str, lexicon: frozenset[str]) -> bool:
-    """Names run words together, as `unitprice` does, and cut them short, as `pop` does."""
-    if len(key) < 4 or key in concepts.MARKED or key.startswith("!"):
+def _is_left_out(key: str, lexicon: frozenset[str]) -> bool:
+    """ "Excluding freight" is true of a column that has nothing to do with freight."""
+    return key[1:] in concepts.MARKED & concepts.MEASURES.keys() and key[1:] not in lexicon
+
+
+def _is_part_of_name(token: Token, clause: Clause, lexicon: frozenset[str]) -> bool:
+    """Names run words together, as `unitprice` and `pclass` do."""
+    if token.key in concepts.MARKED or token.negated:
         return False
-    loose = (name for name in lexicon if name not in words.CONCEPT_KEYS and name[0] != "!")
-    return any(
-        (name.endswith(key) and not name.startswith(("non", "un", "in")))
-        or (len(name) >= 5 and key.startswith(name) and name not in words.PLAIN_KEYS)
-        for name in loose
-    )
+    pairs = [pair for pair in pairwise(clause.sentence) if token in pair]
+    joined = {words.stem(first.word + second.word) for first, second in pairs}
+    ends = len(token.key) >= 4 and any(name[1:] == token.key for name in lexicon if name[0] != "!")
+    return ends or not joined.isdisjoint(lexicon)
 
 
 def _is_tag(ordinal: Token, tokens: list[Token]) -> bool:
@@ -123,6 +155,7 @@ def _is_tag(ordinal: Token, tokens: list[Token]) -> bool:
     following = tokens[tokens.index(ordinal) + 1 :][:1] if ordinal in tokens else []
     return any(
         token.is_content
+        and token.key[0] != "="
         and token.key not in ENTITIES
         and token.word not in ("place", "position", "spot")
         and token.word not in comparing.SUPERLATIVES
@@ -173,7 +206,11 @@ def mismatches(clause: Clause, table: Table, measure: Measure, *, is_cell: bool)
         and not quantity.currencies
     ):
         yield f"{name} is no count"
-    yield from _other_entity(clause, table, measure, near)
+    if measure is not table.row_counter:
+        yield from _other_entity(clause, table, measure, near)
+    is_centre = measure.names & {"average", "median"} and not measure.percent
+    if is_centre and quantity.hedge in ("<=", ">=") and not said & STATISTICS:
+        yield f"{name} is an average, which sets no bound"
     per = entities(clause.after("per")) - table.keys
     if is_cell and per and measure.is_additive and not measure.percent:
         yield f"{name} is a total, not an amount per {min(per)}"
@@ -328,7 +365,7 @@ def unsaid_filter(
 
 def best_named(clause: Clause, table: Table, measures: list[Measure]) -> list[Measure]:
     """The columns that no other column beats at matching the sentence's words."""
-    scopes = [subject(clause, table), *([] if clause.is_denominator else clause.scopes[1:-1])]
+    scopes = [subject(clause, table), *_other_scopes(clause)[:-1]]
     for scope in scopes:
         said = keys_of(scope) - {"change", "total", "share", "rate", "count"}
         measures = _undominated(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from analytics_agent.checks.claims.vocabulary import units
+from analytics_agent.checks.claims.vocabulary import plain, units
 from analytics_agent.checks.claims.vocabulary.units import Unit
 
 Kind: TypeAlias = Literal["plain", "percent", "points", "multiple"]
@@ -114,6 +114,8 @@ _NUMBER = re.compile(
       | \s?(?P<named_currency>{_CURRENCY}){_END}(?!\s?\d)
       | \s?(?P<cents>cents?|¢){_END}
       | [\s-]?(?P<unit>{_any(units.UNITS)}){_END}
+      | (?=\ (?:more|fewer|less|extra|additional|full|whole|calendar)
+           \ (?P<later_unit>{_any(units.UNITS)}){_END})
       | (?!\w)
     )""",
     re.IGNORECASE | re.VERBOSE,
@@ -121,7 +123,7 @@ _NUMBER = re.compile(
 _SMALL = rf"\d|{_any(list(units.NUMBERS)[1:10])}"
 _FRACTION = re.compile(
     rf"""\b(?:
-        (?P<count>{_SMALL})\ (?:in|in\ every|out\ of\ every|(?<!\d\ )out\ of)
+        (?P<count>{_SMALL})(?:(?<=one)\ [a-z]+)??\ (?:in|in\ every|out\ of\ every|(?<!\d\ )out\ of)
         \ (?P<whole>\d{{1,3}}|{_WORD})(?![.,]?\d)
       | (?P<parts>an?|{_WORD})[-\s](?P<part>{_any(units.PARTS)})s?
         (?![-\s](?:largest|biggest|highest|lowest|most|best|place|time|class|earlier|later))
@@ -133,6 +135,7 @@ _FRACTION = re.compile(
 )
 _HEDGE = re.compile(rf"(?<!\w)({_any(units.HEDGES)})\s*(?:an?\s)?[*_]*$", re.IGNORECASE)
 _TRAILING = re.compile(rf"(?:\s\w+(?=\s))??\s?({_any(units.TRAILING_HEDGES)})(?!\s?\d|\w| than)")
+_BEFORE_RANGE = plain.GRAMMAR | {"take", "takes", "took", "rose", "fell", "grew", "aged"}
 _RANGE = re.compile(r"\s?[-–]\s?| to | and ")
 
 
@@ -179,7 +182,10 @@ def _number(match: re.Match[str]) -> Iterator[Quantity]:
         return
     value, step = _digits(part["digits"]) if "digits" in part else (_spelled(part["word"]), 1.0)
     spelling = part.get("currency") or part.get("named_currency")
-    scale, unit = part.get("scale", ""), units.UNITS.get(part.get("unit", ""))
+    scale, unit = (
+        part.get("scale", ""),
+        units.UNITS.get(part.get("unit") or part.get("later_unit", "")),
+    )
     if scale == "m" and not spelling and " m" in match[0]:
         scale, unit = "", units.UNITS["m"]
     size = units.SCALES.get(scale, 0.01 if "basis" in part or "cents" in part else 1)
@@ -225,6 +231,9 @@ def _share_marks(text: str, low: Quantity, high: Quantity) -> tuple[Quantity, Qu
     if not joint or low.kind != "plain" or low.unit or low.rough:
         return low, high
     opened = text[max(0, low.start - 8) : low.start].lower() == "between "
+    before = ["", *text[max(0, low.start - 20) : low.start].lower().split()][-1]
+    if joint[0] == " to " and before.isalpha() and before not in _BEFORE_RANGE:
+        return low, high
     if joint[0] == " and " and not opened and not high.unit:
         return low, high
     size = units.SCALES.get(text[high.start : high.end].lower().lstrip("r$€£0123456789., "), 1)

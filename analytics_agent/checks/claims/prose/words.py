@@ -10,7 +10,7 @@ from analytics_agent.checks.claims.vocabulary.units import ORDINALS
 
 ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w[^sui])s$|(?<=\w{3}er)y$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w[^sui])s$|(?<=\w{3}er)(?:y|ies)$")
 
 
 @lru_cache(maxsize=50_000)
@@ -26,7 +26,7 @@ def fold(word: str) -> str:
 def stem(word: str) -> str:
     if not word.isalpha():
         return word
-    word = _ENDING.sub("", re.sub(r"(?<=\w\w)ie[sd]$", "y", word))
+    word = re.sub(r"(?<=\w[^aeiou])(?:ie[sd]?|y)$", "i", _ENDING.sub("", word))
     return re.sub(r"(?<=\w{3})e$|(?<=\w\w([^aeious]))\1$", "", word)
 
 
@@ -46,7 +46,7 @@ _BY_STEM = {
     _stems(word): key
     for key, words in _TABLES.items()
     for word in sorted(listed(words))
-    if _stems(word) not in _PLAIN_STEMS
+    if _stems(word) not in _PLAIN_STEMS | {"mis", "miss"}
 }
 _COMPARING = {*comparing.COMPARATIVES, *comparing.SUPERLATIVES}
 _PHRASES = {

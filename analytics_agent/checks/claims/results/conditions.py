@@ -153,7 +153,11 @@ def _equality(text: str, column: frozenset[str], value: str, positive: bool) -> 
     if not positive:
         voices = [frozenset(map(words.opposite, voice)) for voice in voices]
     routine = value.lower() in concepts.ROUTINE_VALUES
-    routine = routine if positive else not routine and bool(column & {"status"} or not value)
+    routine = (
+        routine
+        if positive
+        else not routine and bool(column & {"status"} or value.lower() in concepts.BLANK_VALUES)
+    )
     return Condition(text, column, tuple(voices), routine or not voices)
 
 

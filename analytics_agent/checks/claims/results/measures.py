@@ -21,6 +21,8 @@ FORMAL = frozenset(concepts.GENERIC) | STATISTICS | _MARKS | {"amount"}
 UNSPECIFIC = FORMAL | words.PLAIN_KEYS
 _FUNCTION_NAMES = words.all_keys(["round", "column", "coalesce", "cont", "disc", "samp", "pop"])
 _INTERVAL = re.compile(r"(?:(-?\d+) days? ?)?(?:([+-]?)(\d+):(\d\d):([\d.]+))?")
+_QUANTILES = {"decile": "10", "quintile": "20", "quartile": "25"}
+_TOP_SHARE = re.compile(rf"(top|bottom) (\d+ (?:pct|percent)|{'|'.join(_QUANTILES)})")
 _DIVISORS = {86_400: "day", 3600: "hour", 60: "minute"}
 
 
@@ -48,6 +50,8 @@ class Measure:
         self.atoms = words.atoms(name)
         self.alias = words.keys(name) - _FUNCTION_NAMES
         """The keys in its own name."""
+        if part := _TOP_SHARE.search(" ".join(self.atoms)):
+            self.alias |= {f"{part[1]} {_QUANTILES.get(part[2], part[2].split()[0])}%"}
 
     @cached_property
     def values(self) -> list[float | None]:
@@ -65,6 +69,8 @@ class Measure:
             found |= {"change"}
         if not self.alias - FORMAL - {"result", "metric", "row"}:
             found |= self.recipe.inputs - {"id"}
+        if any(key[0] == "!" and key[1:] not in concepts.TRAITS for key in self.alias):
+            found |= {"missing"}
         if "median" in found:
             found -= {"percentile"}
         return found
@@ -112,7 +118,11 @@ class Measure:
 
     @cached_property
     def is_count(self) -> bool:
-        counts = "count" in self.operations or self.alias & (ENTITIES | {"count"})
+        counts = "count" in self.operations or self.alias & (
+            ENTITIES | words.PEOPLE_KEYS | {"count"}
+        )
+        is_tally = self.operations == {"total"} and not self.recipe.inputs - concepts.TRAITS.keys()
+        counts = counts or (is_tally and not self.unit)
         return bool(counts) and not (self.is_money or self.percent) and self.is_whole
 
     @cached_property
@@ -200,7 +210,11 @@ class Measure:
         if "epoch" in self.operations:
             divisor = math.prod(literals) if "scale" in self.operations else 1
             return UNITS.get({1: "second", **_DIVISORS}.get(round(divisor), ""))
-        if "subtract" in self.operations and "date" in self.recipe.inputs and not literals:
+        if (
+            "subtract" in self.operations
+            and words.key("date") in self.recipe.inputs
+            and not literals
+        ):
             return UNITS["day"]
         inherited = [UNITS[key] for key in self.recipe.inputs if key in UNITS and key != "min"]
         is_plain = not literals - {0.5} and not self.operations & {"divide", "count"}
@@ -226,12 +240,9 @@ class Measure:
         if quantity.kind in ("percent", "points"):
             return self.percent or None
         if quantity.kind == "multiple":
-            is_ratio = "divide" in self.operations or self.alias & {
-                "rate",
-                "multipl",
-                "factor",
-                "time",
-            }
+            is_ratio = "divide" in self.operations or self.alias & words.keys(
+                "ratio multiple factor times"
+            )
             return 1 if is_ratio and self.percent != 1 and not self.is_change else None
         if quantity.currencies:
             other = self.currencies and not self.currencies & quantity.currencies

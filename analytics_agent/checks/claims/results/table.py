@@ -114,7 +114,9 @@ class Table:
     @cached_property
     def filter_values(self) -> frozenset[str]:
         """The keys of names such as `SP` that the query filters by."""
-        voices = (v for recipe in self.recipes for c in recipe.conditions for v in c.voices)
+        voices = (
+            v for recipe in self.recipes for c in recipe.conditions if c.subject for v in c.voices
+        )
         return frozenset().union(*voices) - words.CONCEPT_KEYS - words.PLAIN_KEYS
 
     def label(self, row: int) -> str:

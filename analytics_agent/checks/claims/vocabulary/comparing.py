@@ -21,7 +21,7 @@ COMPARATIVES = _signed(
     """more higher greater larger bigger longer heavier older taller wider deeper slower warmer
     hotter pricier costlier dearer stronger busier better above ahead exceeds exceeded exceed beat
     beats leads led outsold outsells outperformed outperforms outpaced outnumber outnumbered
-    outweigh outweighs surpassed overtook""",
+    outweigh outweighs surpassed overtook edges edged""",
     """less fewer lower smaller shorter lighter younger shallower faster quicker sooner colder
     cheaper weaker worse below behind trails trailed trail lags lagged underperformed""",
 )

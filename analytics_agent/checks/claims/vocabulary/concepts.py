@@ -63,9 +63,10 @@ ENTITIES = {
 }
 
 TRAITS = {
-    "late": "late lateness delay overdue tardy behind_schedule past_due later_than",
+    "late": """late lateness delay overdue tardy behind_schedule past_due later_than missed
+        after_the_estimate after_their_estimate after_the_promised past_the_estimate""",
     "!late": "on_time ontime punctual on_schedule",
-    "early": "early ahead_of_schedule earlier_than",
+    "early": "early ahead_of_schedule earlier_than before_the_estimate ahead_of_the_estimate",
     "repeat": """repeat returning reorder repurchase again came_back come_back comes_back
         more_than_once at_least_twice second_order 2nd_order second_purchase 2nd_purchase
         second_time another_order another_purchase more_than_one_order multiple_orders loyal""",
@@ -94,6 +95,7 @@ TRAITS = {
     "adult": "adult",
     "weekend": "weekend",
     "!weekend": "weekdays",
+    "workday": "business_day working_day workday",
     "net": "net",
 }
 
@@ -179,3 +181,4 @@ FLAGS = dict.fromkeys(listed("true t yes y 1"), True) | dict.fromkeys(
     listed("false f no n 0"), False
 )
 SEXES = {"f": "woman", "m": "man"}
+BLANK_VALUES = frozenset({"", "na", "n/a", "nan", "null", "none", "unknown", "not_defined", "?"})

@@ -33,7 +33,7 @@ GRAMMAR = (
         then so too very much many far well just only still even ever already alone out off back
         one ones own itself themselves respectively vs versus against compared relative followed
         now thus therefore meanwhile instead rather quite almost nearly mere further once despite
-        including whole entire full s"""
+        including plus on_top_of whole entire full s"""
     )
 )
 
@@ -63,7 +63,8 @@ NOUNS = listed(
     finding note metric kpi rest remainder lot part bulk majority minority half place position spot
     way side home region area nation country state city contributor driver mix timestamp history
     lifetime range high low rank ranking population cohort line experience quality trend pace
-    study trial survey experiment test fleet network system service team organization organisation program
+    study trial goods merchandise survey experiment test fleet network system service team organization
+    organisation program
     year_over_year year_on_year month_over_month month_on_month quarter_over_quarter"""
 )
 ADJECTIVES = listed(
