@@ -48,7 +48,9 @@ def olist(folder: Path, queries: Path) -> None:
         compare("Olist: cold list_sources", mine, "psql \\copy and ANALYZE", theirs, "3")
         with ours(folder) as server:
             race("Olist workload", server, stock, workload(queries), rounds=7, aim="0.5")
-            beside_a_tiny_query("Olist: warm list_sources", server, partial(server.text, "list_sources"))
+            beside_a_tiny_query(
+                "Olist: warm list_sources", server, partial(server.text, "list_sources")
+            )
 
 
 def tpch(folder: Path, cases: Path) -> None:
@@ -66,7 +68,8 @@ def search(folder: Path, cases: Path) -> None:
             ask = partial(server.call, "search_metadata", top_k=10)
             first = seconds(partial(ask, question="How many rows?"))
             right = sum(
-                set(case["tables"]) <= {hit["table"] for hit in ask(question=case["question"])["tables"]}
+                set(case["tables"])
+                <= {hit["table"] for hit in ask(question=case["question"])["tables"]}
                 for case in questions
             )
             kind = "words only" if model else "words and meaning"
@@ -110,7 +113,9 @@ def score_joins(name: str, server: Server, declared: str) -> None:
         print(*reply["notices"])
     found = {f"{j['from']}>{j['to'].split('.')[0]}".replace(" ", "") for j in reply["joins"]}
     true = set(declared.split())
-    print(f"{name}: {len(found & true)} of {len(true)} foreign keys; others: {sorted(found - true)}")
+    print(
+        f"{name}: {len(found & true)} of {len(true)} foreign keys; others: {sorted(found - true)}"
+    )
 
 
 def read_lines(path: Path) -> list[dict]:
@@ -122,7 +127,9 @@ def main() -> None:
     pair = partial(parser.add_argument, nargs=2, type=Path)
     pair("--olist", metavar=("FOLDER", "WORKLOAD"), help="SQL, each after a `-- name` line")
     pair("--search", metavar=("FOLDER", "CASES"), help="JSON lines with `question` and `tables`")
-    pair("--tpch", metavar=("FOLDER", "CASES"), help="JSON lines with `id` (tpch/…) and `sql`; slow")
+    pair(
+        "--tpch", metavar=("FOLDER", "CASES"), help="JSON lines with `id` (tpch/…) and `sql`; slow"
+    )
     parser.add_argument("--chinook", type=Path, metavar="FOLDER")
     given = parser.parse_args()
     if given.chinook:

@@ -27,8 +27,8 @@ _ROLES = {
         "salesperson cashier clerk approver"
     ),
     "user member account employee person people": (
-"owner author creator sender recipient receiver by"
-),
+        "owner author creator sender recipient receiver by"
+    ),
     "customer client user": "buyer client customer purchaser",
 }
 _TABLES_BY_ROLE = {

@@ -27,10 +27,10 @@ class Tally:
         self._field = field
         kind = field.type
         self._dated = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
-        self._ordered = self._dated or _is_number(kind) or _is_text(kind) or pa.types.is_time(kind)
+        ordered = self._dated or _is_number(kind) or _is_text(kind) or pa.types.is_time(kind)
         self._nulls = 0
-        self._extremes = pa.array([], kind) if self._ordered else None
-        countable = self._ordered or pa.types.is_boolean(kind)
+        self._extremes = pa.array([], kind) if ordered else None
+        countable = ordered or pa.types.is_boolean(kind)
         self._values: Counter[str] | None = Counter() if countable else None
         self._months: Counter[int] | None = Counter() if self._dated else None
         self._always_midnight = True
@@ -39,23 +39,30 @@ class Tally:
         self._nulls += cells.null_count
         if cells.null_count == len(cells):
             return
-        if self._extremes is not None:
-            self._extremes = _extremes(pa.concat_arrays([self._extremes, _extremes(cells)]))
-        if self._values is not None:
-            self._values = _counted(self._values, cells)
         if self._dated:
             self._add_dates(cells.drop_null().to_numpy(zero_copy_only=False))
+        if self._values == {} and len(cells[:_GLANCE_ROWS].unique()) > MAX_VALUES + 1:
+            self._values = None
+        if self._values is not None:
+            cells, rows = cells.drop_null().value_counts().flatten()
+            self._values = _counted(self._values, cells, rows)
+        if self._extremes is not None:
+            self._extremes = _extremes(pa.concat_arrays([self._extremes, _extremes(cells)]))
+            # The range of sentences tells nothing, and is the slowest to find.
+            if _is_text(cells.type) and self._values is None and _are_phrases(self._extremes):
+                self._extremes = None
 
     def _add_dates(self, moments: np.ndarray[Any, Any]) -> None:
         days = moments.astype("datetime64[D]", copy=False)
-        self._always_midnight = self._always_midnight and bool((days == moments).all())
+        if days is not moments and self._always_midnight:
+            self._always_midnight = bool((days == moments).all())
         if self._months is None:
             return
         # Days first: they are few, and finding a day's month is the slow step.
         seen, rows = (part.to_numpy() for part in pc.value_counts(days.view("int64")).flatten())
-        months, month_of = np.unique(seen.view("M8[D]").astype("M8[M]"), return_inverse=True)
-        totals = np.bincount(month_of, rows).astype(int)
-        self._months.update(dict(zip(months.view("int64").tolist(), totals.tolist(), strict=True)))
+        months = seen.view("datetime64[D]").astype("datetime64[M]").view("int64")
+        totals = np.bincount(months - (first := int(months.min())), rows)
+        self._months.update({first + int(n): int(totals[n]) for n in totals.nonzero()[0]})
         if len(self._months) > _MAX_MONTHS:
             self._months = None
 
@@ -97,16 +104,17 @@ def _extremes(cells: pa.Array) -> pa.Array:
     return pa.concat_arrays([pa.repeat(both["min"], 1), pa.repeat(both["max"], 1)])
 
 
-def _counted(values: Counter[str], cells: pa.Array) -> Counter[str] | None:
-    """The counts with these cells added, or None once the column is not few-valued."""
-    if not values and len(cells[:_GLANCE_ROWS].unique()) > MAX_VALUES + 1:
-        return None
-    seen, rows = cells.drop_null().value_counts().flatten()
+def _are_phrases(extremes: pa.Array) -> bool:
+    return any(" " in text or len(text) > MAX_VALUE_CHARACTERS for text in extremes.to_pylist())
+
+
+def _counted(values: Counter[str], seen: pa.Array, rows: pa.Array) -> Counter[str] | None:
+    """The counts with these added, or None once the column is not few-valued."""
     if len(seen) > MAX_VALUES:
         return None
     texts = as_text(seen)
     for text, count in zip(texts, rows.to_pylist(), strict=True):
-        values["0" if text == "-0" and _is_number(cells.type) else text] += count
+        values["0" if text == "-0" and _is_number(seen.type) else text] += count
     few = len(values) <= MAX_VALUES and max(map(len, texts)) <= MAX_VALUE_CHARACTERS
     return values if few else None
 

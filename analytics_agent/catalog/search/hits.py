@@ -90,9 +90,9 @@ def search_reply(
 def _hit(table: TableProfile, score: float, ranking: Ranking, notes: Notes) -> Hit:
     noted = notes.on(table.table)
     values: dict[str, list[str]] = {}
-    for holder, column, value in ranking.values:
-        if holder == table.table:
-            values.setdefault(column, []).append(value)
+    for value in ranking.values:
+        if value.table == table.table:
+            values.setdefault(value.column, []).append(value.text)
     named = [p.name for p in ranking.passages if p.kind == "column" and table.table in p.tables]
     matching = list(dict.fromkeys([*values, *named]))[:_MATCHING_COLUMNS]
     columns = {column.name: column for column in table.columns}

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.5  # BM25's b
 _NAME_WEIGHT = 2
 _VALUE_WEIGHT = 1.5
+_GLUED_SHARE = 0.5
 _SHORTEST_PART = 4
 
 _STOP_WORDS = frozenset(
@@ -28,23 +30,58 @@ _STOP_WORDS = frozenset(
 )
 
 
+class Value(NamedTuple):
+    table: str
+    column: str
+    text: str
+    terms: frozenset[str]
+
+
+class Matches(NamedTuple):
+    weights: NDArray[np.float64]
+    """A row for each of the question's words that occurs anywhere, a column for each table."""
+    passages: Counter[int]
+    """How many of its words each passage holds."""
+    values: list[Value]
+    """Those that it spells out."""
+
+
 class LexicalIndex:
     def __init__(self, tables: Mapping[str, TableProfile], passages: Sequence[Passage]) -> None:
         self._positions = {name: position for position, name in enumerate(tables)}
-        self._vocabulary = {term for passage in passages for term in stems(passage.keywords)}
         self._passages: dict[str, list[int]] = defaultdict(list)
         self._frequencies: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
         self._index_passages(passages)
+        self._vocabulary = f" {' '.join(self._passages)} "
         # A value is filed under its longest word, and matches when the question has all of them.
-        self._values: dict[str, list[tuple[frozenset[str], str, str, str]]] = defaultdict(list)
+        self._values: dict[str, list[Value]] = defaultdict(list)
         for name, table in tables.items():
             for column in table.columns:
-                for value in text_values(column):
-                    if terms := frozenset(stems(value)) - _STOP_WORDS:
-                        self._values[max(terms, key=len)].append((terms, name, column.name, value))
+                for text in text_values(column):
+                    if terms := frozenset(stems(text)) - _STOP_WORDS:
+                        self._values[max(terms, key=len)].append(
+                            Value(name, column.name, text, terms)
+                        )
+
+    def match(self, question: str) -> Matches:
+        terms = _question_terms(question)
+        values = [v for term in terms for v in self._values.get(term, ()) if v.terms <= terms]
+        passages: Counter[int] = Counter()
+        postings = []
+        for term in sorted(terms):
+            posting: dict[int, float] = {}
+            for spelling, share in self._spellings(term):
+                passages.update(self._passages.get(spelling, ()))
+                for position, frequency in self._frequencies.get(spelling, {}).items():
+                    posting[position] = posting.get(position, 0) + share * frequency
+            for value in values:
+                if term in value.terms:
+                    posting.setdefault(self._positions[value.table], _VALUE_WEIGHT)
+            postings.append(posting)
+        return Matches(self._weights(list(filter(None, postings))), passages, values)
 
     def _index_passages(self, passages: Sequence[Passage]) -> None:
-        terms = [set(self._terms(passage.keywords)) for passage in passages]
+        terms = [set(stems(passage.keywords)) for passage in passages]
         lengths: Counter[str] = Counter()
         for passage, own in zip(passages, terms, strict=True):
             lengths.update(dict.fromkeys(passage.tables, len(own)))
@@ -57,31 +94,18 @@ class LexicalIndex:
                     weight = diluted if passage.kind == "column" else _NAME_WEIGHT
                     self._frequencies[term][self._positions[table]] += weight
 
-    def _terms(self, text: str) -> Iterator[str]:
-        """Its stems, and the halves of a glued word such as `unitprice`."""
-        for word in words(text):
-            yield stem(word)
-            cuts = range(_SHORTEST_PART, min(len(word) - _SHORTEST_PART + 1, 20))
-            halves = ((stem(word[:cut]), stem(word[cut:])) for cut in cuts)
-            yield from next(filter(self._vocabulary.issuperset, halves), ())
+    def _spellings(self, term: str) -> Iterator[tuple[str, float]]:
+        """The term, and glued names that hold it: `price` in `unitprice`."""
+        yield term, 1
+        part, vocabulary = term.removesuffix("i"), self._vocabulary  # `daily` stems to `daili`
+        at = vocabulary.find(part) if len(part) >= _SHORTEST_PART else -1
+        while at >= 0:
+            start, end = vocabulary.rindex(" ", 0, at) + 1, vocabulary.index(" ", at)
+            if end - start >= len(term) + 2:
+                yield vocabulary[start:end], _GLUED_SHARE
+            at = vocabulary.find(part, end)
 
-    def values(self, terms: frozenset[str]) -> list[tuple[frozenset[str], str, str, str]]:
-        """The terms, table, column and text of each value that the question spells out."""
-        return [
-            found for term in terms for found in self._values.get(term, ()) if found[0] <= terms
-        ]
-
-    def passages(self, terms: Iterable[str]) -> Counter[int]:
-        """How many of the terms each passage holds."""
-        return Counter(number for term in terms for number in self._passages.get(term, ()))
-
-    def weights(self, terms: frozenset[str]) -> NDArray[np.float64]:
-        """A row for each term that occurs anywhere, a column for each table."""
-        found = {term: dict(self._frequencies.get(term, {})) for term in terms}
-        for value_terms, table, _, _ in self.values(terms):
-            for term in value_terms:
-                found[term].setdefault(self._positions[table], _VALUE_WEIGHT)
-        postings = [found[term] for term in sorted(terms) if found[term]]
+    def _weights(self, postings: list[dict[int, float]]) -> NDArray[np.float64]:
         weights = np.zeros((len(postings), len(self._positions)))
         for row, posting in zip(weights, postings, strict=True):
             rarity = math.log(1 + (len(row) - len(posting) + 0.5) / (len(posting) + 0.5))
@@ -90,7 +114,7 @@ class LexicalIndex:
         return weights
 
 
-def question_terms(question: str) -> frozenset[str]:
+def _question_terms(question: str) -> frozenset[str]:
     """Its words, and each pair of them glued together, as names often are."""
     said = words(question)
     return frozenset(map(stem, [*said, *map("".join, pairwise(said))])) - _STOP_WORDS

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from analytics_agent.catalog.naming import family
 from analytics_agent.catalog.notes import Notes
 from analytics_agent.catalog.records import TableProfile
-from analytics_agent.catalog.search.lexical import LexicalIndex, question_terms
+from analytics_agent.catalog.search.lexical import LexicalIndex, Value
 from analytics_agent.catalog.search.model import Vectors
 from analytics_agent.catalog.search.passages import Passage, passages
 
@@ -36,8 +36,7 @@ class Ranking:
     """Best first, with scores relative to the best."""
     passages: list[Passage]
     """The columns of those tables, and the metrics and examples, that match; best first."""
-    values: list[tuple[str, str, str]]
-    """Table, column and value."""
+    values: list[Value]
 
 
 class _Groups:
@@ -91,14 +90,13 @@ class SearchIndex:
     def rank(self, question: str, similarities: Vectors | None, top_k: int) -> Ranking:
         if not self._names:
             return Ranking([], [], [])
-        terms = question_terms(question)
+        weights, shared, values = self._lexical.match(question)
         alike = np.zeros(len(self._passages))
         if similarities is not None:
             alike += np.append(similarities, 0)[self._text_of]
-        scores = self._scores(self._lexical.weights(terms), alike)
+        scores = self._scores(weights, alike)
         best = [int(n) for n in np.argsort(-scores, kind="stable")[:top_k] if scores[n] > 0]
 
-        shared = self._lexical.passages(terms)
         shown = [n for position in best for n in self._own[position][1:]] + self._noted
         matches = {n: shared[n] / 4 + alike[n] for n in shown if shared[n] or alike[n] >= _SIMILAR}
         return Ranking(
@@ -107,7 +105,7 @@ class SearchIndex:
                 for position in best
             ],
             [self._passages[n] for n in sorted(matches, key=lambda n: -matches[n])],
-            sorted(found[1:] for found in self._lexical.values(terms)),
+            sorted(values, key=lambda value: (-len(value.terms), len(value.text), value.text)),
         )
 
     def _scores(self, weights: Scores, alike: Scores) -> Scores:
