@@ -75,6 +75,8 @@ class Collector:
             problem = f"The result passes {settings.max_result_mb} MB. Aggregate or filter."
         else:
             return
+        for line in lines:  # the traceback would keep them until the next garbage collection
+            line.release()
         raise AnalyticsError(Code.TOO_LARGE, problem)
 
     async def _write(self) -> None:

@@ -7,6 +7,7 @@ _HABITS = {
     r"\b(read_(csv|parquet|json)\w*\s*\(|from\s+'[^']+')": "Each file is already a table; "
     "`list_sources` gives its name.",
     r"\bsqlite_(master|schema)\b": "Use information_schema.tables or `list_sources`.",
+    r"\bjoin\s+\w+(\s+\w+)?\s+join\b": "Each JOIN needs its ON or USING.",
     r"\bqualify\b": "There is no QUALIFY: put the window in a subquery and filter that.",
     r"\b(group|order)\s+by\s+all\b": "There is no BY ALL: list the columns or their positions.",
     r"\*\s*(exclude|except|replace)\s*\(": "`*` takes no EXCLUDE or REPLACE: list the columns.",

@@ -1,12 +1,9 @@
 """Cuts a result down to what one reply can carry."""
 
-from bisect import bisect_right
-from itertools import accumulate
-
 from pydantic_core import to_json
 
 from analytics_agent.gateway.results import Cell, Result
-from analytics_agent.records import MAX_REPLY_BYTES
+from analytics_agent.records import MAX_REPLY_BYTES, within
 
 PREVIEW_BYTES = MAX_REPLY_BYTES - 3_000  # the rest is for ids, warnings and advice
 MAX_PREVIEW_ROWS = 10_000
@@ -19,8 +16,7 @@ def preview(result: Result, max_rows: int) -> Result:
     room = PREVIEW_BYTES - len(to_json([result.columns, result.types]))
     cut = False
     if rows and len(to_json(rows)) > room:
-        fitting = bisect_right(list(accumulate(len(to_json(row)) + 1 for row in rows)), room)
-        rows, cut = rows[:fitting] or _shortened(rows[0], room), True
+        rows, cut = within(rows, room) or _shortened(rows[0], room), True
     truncated = cut or len(rows) < result.row_count
     return result.model_copy(update={"rows": rows, "truncated": truncated})
 

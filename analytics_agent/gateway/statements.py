@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from sqlglot import exp
 from sqlglot.errors import ParseError, TokenError
@@ -28,13 +28,14 @@ _COMMAND_WORDS = frozenset(
     unlisten update use vacuum""".split()
 )
 _WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock)
-_EXPLAIN_OPTIONS = re.compile(
-    r"\s*(\((?!\s*(select|with|values|table)\b)[\w\s,]*\)|(analy[sz]e\s+)?(verbose\s+)?)", re.I
-)
+_EXPLAIN_WORDS = frozenset({"analyze", "analyse", "verbose"})
 _NESTING = {
     **dict.fromkeys([TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.CASE], 1),
     **dict.fromkeys([TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.END], -1),
 }
+
+_Ctes: TypeAlias = tuple[tuple[dict[str, int], int], ...]
+"""For each WITH around a node: its CTEs' places by name, and how many of them the node sees."""
 
 
 class Relation(NamedTuple):
@@ -64,12 +65,12 @@ def parse(sql: str, max_bytes: int) -> Statement:
     _require_text(sql, max_bytes)
     text, tokens = _single(sql)
     explains = tokens[0].text.lower() == "explain" and name_of(tokens[0], text) is not None
-    query = _explained(text, tokens[0]) if explains else text
-    tokens = _single(query)[1] if explains else tokens
-    tree = _tree(query, tokens)
+    if explains:
+        tokens = _explained(text, tokens[0])
+    tree = _tree(text, tokens)
     pairs = list(pairwise(tokens))
-    called = (name_of(one, query) for one, two in pairs if two.token_type == TokenType.L_PAREN)
-    dotted = (name_of(two, query) for one, two in pairs if one.token_type == TokenType.DOT)
+    called = (name_of(one, text) for one, two in pairs if two.token_type == TokenType.L_PAREN)
+    dotted = (name_of(two, text) for one, two in pairs if one.token_type == TokenType.DOT)
     return Statement(
         text,
         tree,
@@ -112,12 +113,18 @@ def _single(sql: str) -> tuple[str, list[Token]]:
     return sql, tokens
 
 
-def _explained(text: str, explain: Token) -> str:
-    """The text with EXPLAIN and its options blanked, so that positions stay true."""
-    start = text.lower().index("explain", explain.start) + len("explain")
-    options = _EXPLAIN_OPTIONS.match(text, start)
-    end = options.end() if options else start
-    return re.sub(r"\S", " ", text[:end]) + text[end:]
+def _explained(text: str, explain: Token) -> list[Token]:
+    """The tokens after EXPLAIN and its options. sqlglot would take all that for one string."""
+    tokens = _single(text[: explain.start] + " " * len("explain") + text[explain.end + 1 :])[1]
+    words = [text[token.start : token.end + 1].lower() for token in tokens]
+    start = 0
+    if words[0] == "(" and ")" in words and words[1] not in {*_QUERY_WORDS, "("}:
+        start = words.index(")") + 1
+    while start < len(words) and words[start] in _EXPLAIN_WORDS:
+        start += 1
+    if start == len(words):
+        raise invalid_sql("EXPLAIN needs a query", text, explain.start)
+    return tokens[start:]
 
 
 def _tree(text: str, tokens: list[Token]) -> exp.Expr:
@@ -163,26 +170,25 @@ def _place(failures: list[Exception], tokens: list[Token]) -> int | None:
 
 
 def _relations(tree: exp.Expr) -> Iterator[Relation]:
-    for table in tree.find_all(exp.Table):
-        parts = table.parts
-        if not parts or not all(isinstance(part, exp.Identifier) for part in parts):
-            continue  # a function in FROM, judged with the other calls
-        *schema, name = (folded(part.name, part.args.get("quoted", False)) for part in parts)
-        if schema or not _is_cte(table, name):
-            yield Relation(".".join(schema) or None, name)
+    """The tables that are no CTE. A CTE sees earlier ones; with RECURSIVE, all of its WITH."""
+    pending: list[tuple[exp.Expr, _Ctes]] = [(tree, ())]
+    while pending:
+        node, ctes = pending.pop()
+        if clause := node.args.get("with_"):
+            aliases = [_name(cte.args["alias"].this) for cte in clause.expressions]
+            places = {name: place for place, name in enumerate(aliases)}
+            for place, cte in enumerate(clause.expressions):
+                pending.append(
+                    (cte, (*ctes, (places, len(aliases) if clause.recursive else place)))
+                )
+            ctes = (*ctes, (places, len(aliases)))
+        pending += ((child, ctes) for child in node.iter_expressions() if child is not clause)
+        # What is not an identifier is a function in FROM, judged with the other calls.
+        if isinstance(node, exp.Table) and isinstance((node.parts or [node])[-1], exp.Identifier):
+            *schema, name = map(_name, node.parts)
+            if schema or not any(places.get(name, seen) < seen for places, seen in ctes):
+                yield Relation(".".join(schema) or None, name)
 
 
-def _is_cte(table: exp.Table, name: str) -> bool:
-    """A CTE is seen by its query and by later CTEs; by itself too only when RECURSIVE."""
-    child: exp.Expr = table
-    while parent := child.parent:
-        if isinstance(parent, exp.With):
-            seen = parent.expressions[: None if parent.recursive else child.index]
-        else:
-            clause = parent.args.get("with_")
-            seen = clause.expressions if clause and clause is not child else []
-        for alias in (cte.args["alias"].this for cte in seen):
-            if alias and folded(alias.name, alias.args.get("quoted", False)) == name:
-                return True
-        child = parent
-    return False
+def _name(part: exp.Expr | None) -> str:
+    return folded(part.name, bool(part.args.get("quoted"))) if part else ""

@@ -34,7 +34,8 @@ _INERT = re.compile(
     | \b(keep|omit)\s+quotes(\s+on\s+scalar\s+string)?\b
     | \busing\s*[<>~=]+
     | (?<=\bcollation\s)\s*for\b
-    | \bvarying\b
+    | (?<=\bbit\s)\s*varying\b
+    | \busing\s*\([\w\s,"]*\)\s*(?P<alias>as\s+\w+)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -68,7 +69,8 @@ def tokenize(text: str) -> list[Token]:
 
 def simplified(tokens: list[Token], text: str) -> list[Token]:
     """The same tables and calls in syntax that sqlglot knows, for a statement that it did not."""
-    inert = {place for clause in _INERT.finditer(text) for place in range(*clause.span())}
+    spans = (clause.span("alias" if clause["alias"] else 0) for clause in _INERT.finditer(text))
+    inert = {place for span in spans for place in range(*span)}
     kept: list[Token] = []
     skip_to = 0
     for token, following in zip(tokens, [*tokens[1:], None], strict=True):
@@ -77,7 +79,9 @@ def simplified(tokens: list[Token], text: str) -> list[Token]:
         before = kept[-1].token_type if kept else None
         opens = following is not None and following.token_type == TokenType.L_PAREN
         word = name_of(token, text)
-        if word == "similar":
+        if word == "collation":
+            token = _as(TokenType.VAR, token)
+        elif word == "similar":
             token = _as(TokenType.SIMILAR_TO, token)
         elif word and token.token_type != TokenType.IDENTIFIER and not opens:
             if word in _FREE_WORDS or before in (TokenType.DOT, TokenType.ALIAS):

@@ -86,6 +86,7 @@ class Ledger:
     async def find(
         self,
         kind: type[E],
+        /,
         *,
         limit: int | None = None,
         offset: int = 0,
@@ -104,7 +105,7 @@ class Ledger:
             cursor = await connection.execute(statement, [*values, limit, offset])
             return [kind.model_validate_json(text) for (text,) in await cursor.fetchall()]
 
-    async def count(self, kind: type[Entry], **wanted: object) -> int:
+    async def count(self, kind: type[Entry], /, **wanted: object) -> int:
         where, values = _where(wanted)
         statement = sql.SQL("SELECT count(*) FROM {} WHERE {}").format(table_of(kind), where)
         async with self.pool.connection() as connection:

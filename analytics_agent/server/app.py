@@ -17,6 +17,7 @@ from analytics_agent import runtime, tracing
 from analytics_agent.errors import AnalyticsError, Code, unavailable_disk
 from analytics_agent.records import MAX_REPLY_BYTES
 from analytics_agent.server.access import Access
+from analytics_agent.server.prompts import add_prompts
 from analytics_agent.server.resources import add_resources
 from analytics_agent.server.tool import Attached, Tool
 from analytics_agent.server.tools import TOOLS
@@ -54,6 +55,7 @@ class AnalyticsServer(MCPServer[None]):
         self.access = access
         self._tools = {tool.name: tool for tool in TOOLS}
         add_resources(self, access)
+        add_prompts(self)
 
     async def list_tools(self) -> list[mcp.types.Tool]:
         listed = [tool.listed(self.access.settings) for tool in self._tools.values()]

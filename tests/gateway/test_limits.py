@@ -6,7 +6,7 @@ import pytest
 from analytics_agent.ledger.records import Execution
 from tests.conftest import ToolFailure, changed, in_process, over_stdio
 
-ENDLESS = "SELECT count(*) /* {} */ FROM (SELECT generate_series(1, 1e12::bigint)) endless"
+ENDLESS = "SELECT count(*) FROM (SELECT generate_series(id, 1e12::bigint) FROM items) t -- {}"
 
 
 async def eventually(condition, seconds=20):
@@ -50,13 +50,15 @@ async def test_huge_cells_and_statements_are_refused_and_memory_is_given_back(fo
 
 async def test_cancelling_a_call_stops_postgresql_and_is_recorded(folder, settings, session):
     sql = ENDLESS.format(session.id)
+    await session.query("TABLE items")
 
     async def is_running():
-        async with session.workspace.gateway.readers.connection() as connection:
+        async with session.services.database.owner.connection() as connection:
             cursor = await connection.execute(
-                "SELECT query FROM pg_stat_activity WHERE state = 'active' AND usename = user"
+                "SELECT FROM pg_locks WHERE relation = to_regclass(%s)",
+                [session.workspace.qualified("items")],
             )
-            return any(sql in query for (query,) in await cursor.fetchall())
+            return cursor.rowcount > 0
 
     async def has_ended():
         return not await is_running() and await session.ledger.count(Execution, code=sql)
