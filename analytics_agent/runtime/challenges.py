@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from analytics_agent.catalog.naming import entity
+from analytics_agent.catalog.words import stems
 from analytics_agent.checks.challenges.rates import NotApplicable
 from analytics_agent.checks.challenges.review import CODES, Review, review
-from analytics_agent.checks.query import names
 from analytics_agent.checks.query.blocks import Query
 from analytics_agent.checks.query.probes import Probes
 from analytics_agent.checks.query.rewrites import Undecided
@@ -121,8 +122,8 @@ async def _analysed(session: Session, sql: str) -> Query:
     if statement.explains:
         raise NotApplicable("a plan is no result")
     # The table that an id points to may know better what the id stands for.
-    things = {names.identified(column.name) for column in statement.tree.find_all(exp.Column)}
-    neighbours = [name for name in workspace.files.tables if things & {*names.words(name)}]
+    said = {word for column in statement.tree.find_all(exp.Column) for word in stems(column.name)}
+    neighbours = [name for name in workspace.files.tables if said.intersection(entity(name)[-1:])]
     tables = list(dict.fromkeys([*tables, *neighbours[:_MAX_NEIGHBOURS]]))
     return Query(statement.tree, await catalog_of(workspace, tables))
 

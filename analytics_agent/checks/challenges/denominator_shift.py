@@ -12,7 +12,7 @@ from analytics_agent.checks.query.kinds import TIMES, kind_named
 from analytics_agent.checks.query.lineage import origins
 from analytics_agent.checks.query.probes import Effect, Probes
 
-_PERIODS = frozenset({"year", "quarter", "month", "week", "day", "date", "period", "season"})
+_PERIODS = "year quarter month week day date period season"
 
 
 async def denominator_shift(probes: Probes) -> Effect | None:
@@ -41,10 +41,7 @@ def _is_over_time(rate: Rate) -> bool:
     splits = rate.block.group or rate.parts[-1].conditions
     read = [origins(Term(rate.block, split)) for split in splits]
     return all(
-        any(
-            kind_named(c.column.type) in TIMES or _PERIODS & {*names.words(c.ref.name)}
-            for c in columns
-        )
+        any(kind_named(c.column.type) in TIMES or names.says(c.ref.name, _PERIODS) for c in columns)
         for columns in read
     )
 

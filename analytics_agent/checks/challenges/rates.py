@@ -7,8 +7,8 @@ from typing import Literal
 from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import Aggregate, aggregate, aggregates
-from analytics_agent.checks.query.filters import levels
 from analytics_agent.checks.query.blocks import Block, Query, Term
+from analytics_agent.checks.query.filters import levels
 from analytics_agent.checks.query.kinds import NUMBERS, kind
 from analytics_agent.checks.query.lineage import definition, origin
 from analytics_agent.checks.query.syntax import core, number, quoted, sql, uncast
@@ -100,8 +100,8 @@ def _rate(name: str, term: Term) -> Rate | None:
                 name,
                 top.block,
                 "ratio",
-                _added(part),
-                _added(whole),
+                part.contribution,
+                whole.contribution,
                 _keys(top.block),
                 parts,
                 up / down,
@@ -112,11 +112,10 @@ def _rate(name: str, term: Term) -> Rate | None:
         return None
     if isinstance(found.call, exp.Corr):
         other = sql(found.call.expression)
-        return Rate(name, block, "correlation", _added(found), other, _keys(block), (found,))
+        return Rate(name, block, "correlation", found.contribution, other, _keys(block), (found,))
     if isinstance(found.call, exp.Sum | exp.Avg):
-        counted = f"CASE WHEN ({_added(found)}) IS NOT NULL THEN 1 END"
         form: Literal["mean", "total"] = "mean" if isinstance(found.call, exp.Avg) else "total"
-        return Rate(name, block, form, _added(found), counted, _keys(block), (found,))
+        return Rate(name, block, form, found.contribution, found.presence, _keys(block), (found,))
     return None
 
 
@@ -131,13 +130,6 @@ def _plain(term: Term) -> Aggregate | None:
             found if column and column.repeats is False and len(term.block.sources) == 1 else None
         )
     return found
-
-
-def _added(found: Aggregate) -> str:
-    value = sql(found.argument) if found.argument and not found.argument.is_star else "1"
-    if isinstance(found.call, exp.Count):
-        value = f"CASE WHEN ({value}) IS NOT NULL THEN 1 END"
-    return f"CASE WHEN {sql(found.filter)} THEN {value} END" if found.filter else value
 
 
 def _keys(block: Block) -> tuple[str, ...]:

@@ -12,17 +12,15 @@ from analytics_agent.checks.challenges.tallies import (
     Tally,
     contributions,
     gap_variance,
-    key_list,
     total,
     z_score,
 )
-from analytics_agent.checks.query import names
 from analytics_agent.checks.query.blocks import Ref, Term
 from analytics_agent.checks.query.differences import figure
 from analytics_agent.checks.query.kinds import NUMBERS, TIMES, kind
 from analytics_agent.checks.query.lineage import origin, origins
 from analytics_agent.checks.query.probes import Effect, Probes
-from analytics_agent.checks.query.syntax import shortened, sql
+from analytics_agent.checks.query.syntax import quoted, shortened, sql
 
 _MAX_COLUMNS = 12
 _MAX_LEVELS = 30
@@ -37,6 +35,11 @@ class Factor(NamedTuple):
     name: str
     value: str
     is_banded: bool
+
+
+class Reversal(NamedTuple):
+    strength: float
+    text: str
 
 
 async def simpsons_paradox(probes: Probes) -> Effect | None:
@@ -55,7 +58,7 @@ async def simpsons_paradox(probes: Probes) -> Effect | None:
         judge = _reversed_correlation if rate.form == "correlation" else _reversed_gaps
         found = [one for at, strata in tables.items() for one in judge(rate, factors[at], strata)]
         if found:
-            return Effect(max(found)[1], execution_id)
+            return Effect(max(found).text, execution_id)
     return None
 
 
@@ -73,7 +76,9 @@ def _factors(rate: Rate) -> Iterator[Factor]:
             yield Factor(ref.name, value, False)
         elif kind(ref.term) in TIMES:
             yield Factor(ref.name, f"extract(epoch FROM {value})", True)
-        elif kind(ref.term) in NUMBERS and levels != 1 and not names.is_identifier(ref.name):
+        elif (
+            kind(ref.term) in NUMBERS and levels != 1 and (not column or column.identifies is None)
+        ):
             yield Factor(ref.name, value, True)
 
 
@@ -82,7 +87,8 @@ def _question(rate: Rate, factors: list[Factor]) -> str:
         f"({f.value})::{'float8' if f.is_banded else 'text'} AS f{n}" for n, f in enumerate(factors)
     ]
     cuts = ", ".join(str(band / _BANDS) for band in range(1, _BANDS))
-    group = f"concat_ws(', ', {key_list(rate)})" if rate.keys else "''"
+    named = (f"{quoted(prefix)} || k{n}::text" for n, prefix in enumerate(_prefixes(rate)))
+    group = f"concat_ws(', ', {', '.join(named)})" if rate.keys else "''"
     tables = []
     for n, factor in enumerate(factors):
         bounds = f"SELECT percentile_disc(ARRAY[{cuts}]) WITHIN GROUP (ORDER BY f{n}) FROM r"
@@ -96,7 +102,13 @@ def _question(rate: Rate, factors: list[Factor]) -> str:
         {" UNION ALL ".join(tables)}"""
 
 
-def _reversed_gaps(rate: Rate, factor: Factor, strata: Strata) -> Iterator[tuple[float, str]]:
+def _prefixes(rate: Rate) -> list[str]:
+    """`smoker ` before `Yes`, where a key has a name."""
+    names = {sql(node): f"{name} " for name, node in rate.block.outputs}
+    return [names.get(key, "") for key in rate.keys]
+
+
+def _reversed_gaps(rate: Rate, factor: Factor, strata: Strata) -> Iterator[Reversal]:
     named = sorted({group for level in strata.values() for group in level if group})
     whole = {g: total(level[g] for level in strata.values() if g in level) for g in named}
     for pair in combinations(named, 2):
@@ -105,47 +117,37 @@ def _reversed_gaps(rate: Rate, factor: Factor, strata: Strata) -> Iterator[tuple
         shared = [(a, b) for a, b in shared if a.weight and b.weight]
         if len(shared) < 2 or z_score(whole[high], whole[low]) < 2:
             continue
-        # Mantel and Haenszel's weights: a level counts as far as it holds both groups.
-        weights = [1 / (1 / a.weight + 1 / b.weight) for a, b in shared]
-        weighed = [(w / sum(weights), a, b) for w, (a, b) in zip(weights, shared, strict=True)]
-        was_low = sum(w * a.rate for w, a, _ in weighed)
-        was_high = sum(w * b.rate for w, _, b in weighed)
-        error = math.sqrt(sum(w * w * gap_variance(a, b) for w, a, b in weighed))
-        turned = [w for w, a, b in weighed if a.rate > b.rate]
-        kept = [w for w, a, b in weighed if a.rate < b.rate]
+        weighed = _weighed(shared)
+        first, second = (sum(w * both[side].rate for w, both in weighed) for side in (0, 1))
+        error = math.sqrt(sum(w * w * gap_variance(*both) for w, both in weighed))
+        turned = [w for w, (a, b) in weighed if a.rate > b.rate]
+        kept = [w for w, (a, b) in weighed if a.rate < b.rate]
         # Among many pairs, some would turn by chance.
-        if (
-            error
-            and was_low - was_high > error * (1 if len(named) == 2 else 2.5)
-            and sum(turned) > sum(kept)
-        ):
-            overall, adjusted = (
-                " against ".join(figure(value * rate.scale) for value in values)
-                for values in ((whole[low].rate, whole[high].rate), (was_low, was_high))
-            )
+        clear = first - second > error * (1 if len(named) == 2 else 2.5) > 0
+        if clear and sum(turned) > sum(kept):
+            was = [figure(whole[group].rate * rate.scale) for group in (low, high)]
             told = (
                 f"Overall, {rate.name} is lower for {shortened(low)} than for {shortened(high)} "
-                f"({overall}), but it is higher in {len(turned)} of {len(shared)} "
-                f"{'bands' if factor.is_banded else 'groups'} of {factor.name}: {adjusted} at "
-                f"equal {factor.name}. Compare within {factor.name}."
+                f"({was[0]} against {was[1]}), but at equal {factor.name} it is higher "
+                f"({figure(first * rate.scale)} against {figure(second * rate.scale)}): higher in "
+                f"{len(turned)} {'bands' if factor.is_banded else 'groups'}, lower in {len(kept)}."
             )
-            yield (was_low - was_high) / error, told
+            yield Reversal((first - second) / error, f"{told} Compare within {factor.name}.")
 
 
-def _reversed_correlation(
-    rate: Rate, factor: Factor, strata: Strata
-) -> Iterator[tuple[float, str]]:
+def _weighed(levels: list[tuple[Tally, Tally]]) -> list[tuple[float, tuple[Tally, Tally]]]:
+    """By Mantel and Haenszel's weights: a level counts as far as it holds both groups."""
+    weights = [1 / (1 / a.weight + 1 / b.weight) for a, b in levels]
+    return [(weight / sum(weights), both) for weight, both in zip(weights, levels, strict=True)]
+
+
+def _reversed_correlation(rate: Rate, factor: Factor, strata: Strata) -> Iterator[Reversal]:
     levels = [tally for level in strata.values() for tally in level.values()]
     overall, inside = _correlation([total(levels)]), _correlation(levels)
     clear = 3 / math.sqrt(max(total(levels).rows - len(levels), 1))
     if overall * inside < 0 and min(abs(overall), abs(inside)) > max(clear, 0.05):
-        yield (
-            abs(inside),
-            (
-                f"Overall, {rate.name} is {figure(overall)}, but within equal {factor.name} it is "
-                f"{figure(inside)}. Compare within {factor.name}."
-            ),
-        )
+        told = f"Overall, {rate.name} is {figure(overall)}, but at equal {factor.name} it is"
+        yield Reversal(abs(inside), f"{told} {figure(inside)}. Compare within {factor.name}.")
 
 
 def _correlation(levels: list[Tally]) -> float:

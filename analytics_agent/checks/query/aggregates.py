@@ -13,6 +13,7 @@ from analytics_agent.checks.query.syntax import (
     conjuncts,
     is_nothing,
     number,
+    sql,
     uncast,
     walk,
 )
@@ -69,6 +70,19 @@ class Aggregate:
     def measures(self) -> list[exp.Column]:
         """The columns whose values it takes in, as against those that only select rows."""
         return value_columns(self.argument) if self.argument else []
+
+    @property
+    def contribution(self) -> str:
+        """As SQL, what one row hands to it; NULL if nothing."""
+        value = sql(self.argument) if self.argument and not self.argument.is_star else "1"
+        if isinstance(self.call, exp.Count):
+            value = f"CASE WHEN ({value}) IS NOT NULL THEN 1 END"
+        return f"CASE WHEN {sql(self.filter)} THEN {value} END" if self.filter else value
+
+    @property
+    def presence(self) -> str:
+        """As SQL, 1 for a row that it takes in."""
+        return f"CASE WHEN ({self.contribution}) IS NOT NULL THEN 1 END"
 
     @property
     def counts_rows(self) -> bool:

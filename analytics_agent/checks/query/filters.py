@@ -8,7 +8,7 @@ from sqlglot import exp
 from analytics_agent.catalog.records import Catalog, Join
 from analytics_agent.checks.query.aggregates import AGGREGATES
 from analytics_agent.checks.query.blocks import Block, Ref, Source, Term
-from analytics_agent.checks.query.lineage import Origin, ancestry, beneath, origin
+from analytics_agent.checks.query.lineage import Origin, ancestry, beneath, origin, sources_of
 from analytics_agent.checks.query.syntax import bare, operands, uncast
 
 # What can give a value although an operand is NULL.
@@ -68,14 +68,19 @@ def filters_on(source: Source, top: Block) -> list[exp.Expr]:
         predicate
         for block in levels(top)
         for predicate in filters(block)
-        if any(ref.source is source for ref in ancestry(Term(block, predicate)))
+        if source in sources_of(Term(block, predicate))
     ]
+
+
+def is_cut(block: Block) -> bool:
+    """Whether HAVING or LIMIT keeps some of a block's rows from its result."""
+    return bool(block.select.args.get("having")) or block.limit is not None
 
 
 def is_narrowed(top: Block, besides: exp.Expr | None = None) -> bool:
     """Whether anything but its joins keeps rows from a block."""
     return any(
-        (block is not top and (block.select.args.get("having") or block.limit is not None))
+        (block is not top and is_cut(block))
         or any(predicate is not besides for predicate in filters(block))
         for block in levels(top)
     )
@@ -107,6 +112,11 @@ def rejects_null(block: Block, predicate: exp.Expr, of: Callable[[Ref], bool]) -
             return False
         node = test.this
     return any(of(ref) for name in strict_columns(node) if (ref := block.resolve(name)))
+
+
+def requiring(source: Source, predicates: list[exp.Expr]) -> list[exp.Expr]:
+    """Those predicates that turn away the rows for which an outer join found no match."""
+    return [p for p in predicates if rejects_null(source.block, p, lambda r: r.source is source)]
 
 
 def missing(term: Term, besides: exp.Expr | None = None) -> list[Origin]:

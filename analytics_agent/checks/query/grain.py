@@ -124,9 +124,7 @@ def _source_rules(source: Source) -> Iterator[Rule]:
             yield [Ref(source, name) for name in table.key], source
         if table.exact and table.row_count <= 1:
             yield [], source
-        for column in table.columns if table.exact else ():
-            if column.distinct == table.row_count - (column.nulls or 0) != 0:
-                yield [Ref(source, column.name)], source
+        yield from (([Ref(source, c.name)], source) for c in table.columns if table.is_unique(c))
     elif inner := source.inner:
         yield from (([source], inner), ([inner], source))
         for name, output in zip(source.names or (), inner.outputs, strict=False):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from analytics_agent.catalog.records import ColumnProfile, TableProfile
+from analytics_agent.checks.query import names
 from analytics_agent.checks.query.blocks import Block, Query, Ref, Source, Term
 from analytics_agent.checks.query.syntax import bare
 
@@ -33,13 +34,21 @@ class Origin(NamedTuple):
         return self.table.row_count - (self.column.nulls or 0)
 
     @property
+    def identifies(self) -> tuple[str, ...] | None:
+        return names.identified(self.table, self.column.name)
+
+    @property
+    def has_times(self) -> bool:
+        """Whether times of day are the rule, not a few hours shifted by daylight saving."""
+        ends = (self.column.min or "", self.column.max or "")
+        return self.column.always_midnight is False and not all("00:00:00" in end for end in ends)
+
+    @property
     def repeats(self) -> bool | None:
         """Whether two of the table's rows share a value."""
-        if self.table.key == (self.column.name,):
+        if self.table.is_unique(self.column):
             return False
-        if not self.table.exact or self.column.distinct is None:
-            return None
-        return self.column.distinct < self.filled
+        return True if self.table.measured and self.column.distinct else None
 
 
 def origin(term: Term) -> Origin | None:
@@ -86,6 +95,10 @@ def ancestry(term: Term) -> Iterator[Ref]:
                 seen.add(ref)
                 stack += ref.definitions()
                 yield ref
+
+
+def sources_of(term: Term) -> set[Source]:
+    return {ref.source for ref in ancestry(term)}
 
 
 def origins(term: Term) -> list[Origin]:

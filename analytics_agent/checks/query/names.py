@@ -1,43 +1,40 @@
-"""What names say, in the conventions that most schemas share."""
+"""What the names in a query say, by the catalog's reading of names."""
 
-import re
-
+from analytics_agent.catalog import naming
 from analytics_agent.catalog.records import TableProfile
+from analytics_agent.catalog.words import stems
 
-_IDENTIFYING = frozenset({"id", "key", "uuid", "guid"})
-_PACKAGING = frozenset({"data", "dataset", "table", "export", "raw", "clean", "fact", "dim", "v"})
-_COUNTING = frozenset({"n", "no", "nb", "num", "number", "of", "count", "cnt", "total", "all"})
-
-
-def words(name: str) -> list[str]:
-    """A name's words, in the singular."""
-    found = re.findall(r"[a-z]+", name.lower())
-    return [re.sub(r"(?<=\w\w[^su])s$", "", re.sub("ies$", "y", word)) for word in found]
+# Stricter than the catalog, which can afford to guess: a `number` may be a quantity.
+_IDENTIFYING = frozenset(stems("id key uuid guid"))
+_COUNTING = frozenset(stems("n no nb num number of count cnt total all"))
+_QUALIFYING = frozenset(stems("per with in on by from"))
+_UNIQUE = stems("unique")
 
 
-def is_identifier(name: str) -> bool:
-    last = "".join(words(name)[-1:])
-    return last in _IDENTIFYING or (len(last) > 6 and last.endswith("key"))
+def says(name: str, words: str) -> bool:
+    """Whether a name has one of some words, in any form."""
+    return not set(stems(name)).isdisjoint(stems(words))
 
 
-def identified(name: str) -> str:
-    """What a column identifies: `order` for `order_id`."""
-    stem = words(re.sub(r"(id|key|uuid|guid)\d*$", "", name)) if is_identifier(name) else []
-    return "".join([word for word in stem if word != "unique"][-1:])
+def identified(table: TableProfile, column: str) -> tuple[str, ...] | None:
+    """What an id column identifies, such as `order` for `o_orderkey`; None if it is no id."""
+    for name in naming.read_names(table):
+        if name.name == column and name.is_id and not _IDENTIFYING.isdisjoint(name.words[-1:]):
+            return tuple(word for word in name.subject if word not in _UNIQUE) or entity(table)
+    return None
 
 
-def subjects(alias: str) -> list[str]:
-    return [word for word in words(alias) if word not in _COUNTING]
+def subjects(alias: str) -> tuple[str, ...]:
+    """The name of a count, without the words that only say so."""
+    return tuple(word for word in stems(alias) if word not in _COUNTING)
 
 
-def counted(alias: str) -> str:
-    """What the name of a count says it counts: `order` for `n_late_orders`."""
+def counted(alias: str) -> tuple[str, ...]:
+    """What the name of a count says that it counts, if it does: `order` for `n_late_orders`."""
     named = subjects(alias)
-    return "" if {"per", "with", "in", "on", "by", "from"} & {*named} else "".join(named[-1:])
+    return named[-1:] if _QUALIFYING.isdisjoint(named) else ()
 
 
-def entity(table: TableProfile) -> str:
-    """What one row of a table is: `order` for `shop_orders_export`."""
-    named = [word for word in words(table.table) if word not in _PACKAGING]
-    stem = identified(table.key[0]) if len(table.key) == 1 else ""
-    return stem if stem in named else "".join(named[-1:])
+def entity(table: TableProfile) -> tuple[str, ...]:
+    """What one row of a table is, in a word: `item` for `shop_order_items_export`."""
+    return naming.entity(table.table)[-1:]

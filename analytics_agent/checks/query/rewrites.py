@@ -32,6 +32,10 @@ def assign(node: exp.Expr, part: str, value: object) -> Edit:
     return Edit(node, lambda twin: twin.set(part, value))
 
 
+def as_left_join(join: exp.Join) -> Edit:
+    return Edit(join, lambda twin: twin.args.update(side="LEFT", kind=None))
+
+
 def append(node: exp.Expr, text: str) -> Edit:
     return Edit(node, lambda twin: twin.append("expressions", _verbatim(text)))
 
@@ -75,7 +79,13 @@ def lifted(route: Sequence[Source], value: str, name: str) -> tuple[str, list[Ed
     return value, edits
 
 
-def row_identity(leaf: Leaf, name: str) -> tuple[str, list[Edit]]:
+def row_identities(leaves: Iterable[Leaf]) -> tuple[list[str], list[Edit]]:
+    """What tells each leaf's rows apart after the joins."""
+    found = [_row_identity(leaf, f"_row{n}") for n, leaf in enumerate(leaves)]
+    return [value for value, _ in found], [edit for _, edits in found for edit in edits]
+
+
+def _row_identity(leaf: Leaf, name: str) -> tuple[str, list[Edit]]:
     source = leaf[-1]
     key = source.table.key if source.table else ()
     parts = [sql(column(source.alias, part)) for part in key or ("ctid",)]
@@ -122,6 +132,11 @@ def over_rows(
         ctes = [twins[id(cte)].copy() for cte in block.ctes]
         select.set("with_", exp.With(expressions=ctes, recursive=recursive))
     return sql(select)
+
+
+def over_table(found: Origin, outputs: str) -> str:
+    """Outputs over all rows of a column's table, in which `{}` or `{0}` is the column."""
+    return f"SELECT {outputs.format(identifier(found.ref.name))} FROM {table_of(found)}"
 
 
 def _edited(query: Query, edits: Iterable[Edit]) -> dict[int, exp.Expr]:

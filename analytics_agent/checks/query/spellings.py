@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
+from functools import reduce
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -33,18 +34,26 @@ class Match(NamedTuple):
     def is_pattern(self) -> bool:
         return isinstance(self.node, exp.Like | exp.ILike)
 
+    @property
+    def label(self) -> str:
+        return self.around(self.column.label)
+
+    def around(self, column: str) -> str:
+        return reduce(lambda inner, change: f"{change}({inner})", self.changes, column)
+
+    def changed(self, value: str) -> str:
+        return reduce(lambda inner, change: _CHANGES[change](inner), self.changes, value)
+
     def meets(self, text: str, value: str) -> bool:
-        for change in self.changes:
-            value = _CHANGES[change](value)
+        value = self.changed(value)
         if isinstance(self.node, exp.ILike):
             text, value = text.lower(), value.lower()
         return fnmatchcase(value, _glob(text)) if self.is_pattern else value == text
 
     def test(self, column: str, text: str) -> str:
         """The same as SQL."""
-        for change in self.changes:
-            column = f"{change}({column})"
-        return f"{column} {self.node.key if self.is_pattern else '='} {quoted(text)}"
+        operator = self.node.key if self.is_pattern else "="
+        return f"{self.around(column)} {operator} {quoted(text)}"
 
 
 def matches(block: Block) -> Iterator[Match]:

@@ -8,10 +8,10 @@ from analytics_agent.checks.traps.arbitrary_rows import arbitrary_rows
 from analytics_agent.checks.traps.counted_conditions import counted_conditions
 from analytics_agent.checks.traps.counted_gaps import counted_gaps
 from analytics_agent.checks.traps.distinct_sum import distinct_sum
+from analytics_agent.checks.traps.duplicated_rows import duplicated_rows
 from analytics_agent.checks.traps.equals_null import equals_null
 from analytics_agent.checks.traps.excluded_nulls import excluded_nulls
 from analytics_agent.checks.traps.fan_out import fan_out
-from analytics_agent.checks.traps.partial_key import partial_key
 from analytics_agent.checks.traps.idle_conditions import idle_conditions
 from analytics_agent.checks.traps.integer_division import integer_division
 from analytics_agent.checks.traps.interval_field import interval_field
@@ -23,6 +23,7 @@ from analytics_agent.checks.traps.null_arithmetic import null_arithmetic
 from analytics_agent.checks.traps.nulls_first import nulls_first
 from analytics_agent.checks.traps.outer_join_undone import outer_join_undone
 from analytics_agent.checks.traps.outside_the_data import outside_the_data
+from analytics_agent.checks.traps.partial_key import partial_key
 from analytics_agent.checks.traps.partial_periods import partial_periods
 from analytics_agent.checks.traps.repeated_ids import repeated_ids
 from analytics_agent.checks.traps.shared_names import shared_names
@@ -31,6 +32,7 @@ from analytics_agent.checks.traps.skipped_periods import skipped_periods
 from analytics_agent.checks.traps.summed_distinct_counts import summed_distinct_counts
 from analytics_agent.checks.traps.summed_ids import summed_ids
 from analytics_agent.checks.traps.suspicion import Suspicion
+from analytics_agent.checks.traps.text_order import text_order
 from analytics_agent.checks.traps.time_against_date import time_against_date
 from analytics_agent.checks.traps.uncounted_nulls import uncounted_nulls
 from analytics_agent.checks.traps.unequal_spans import unequal_spans
@@ -41,6 +43,7 @@ from analytics_agent.checks.traps.unmatched_rows import unmatched_rows
 from analytics_agent.checks.traps.unweighted_mean import unweighted_mean
 from analytics_agent.checks.traps.variant_spellings import variant_spellings
 from analytics_agent.checks.traps.wrong_join_key import wrong_join_key
+from analytics_agent.checks.traps.wrong_scale import wrong_scale
 
 Trap = Callable[[Block], Iterator[Suspicion]]
 
@@ -57,6 +60,7 @@ TRAPS: tuple[Trap, ...] = (
     and_before_or,
     counted_conditions,
     interval_field,
+    text_order,
     distinct_sum,
     summed_ids,
     outside_the_data,
@@ -73,7 +77,9 @@ TRAPS: tuple[Trap, ...] = (
     time_against_date,
     unmatched_rows,
     repeated_ids,
+    duplicated_rows,
     variant_spellings,
+    wrong_scale,
     excluded_nulls,
     unknown_as_no,
     unknown_as_zero,

@@ -7,7 +7,7 @@ from sqlglot import exp
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block
-from analytics_agent.checks.query.filters import Link, known_join, links, rejects_null
+from analytics_agent.checks.query.filters import Link, known_join, links, requiring
 from analytics_agent.checks.query.grain import Grain
 from analytics_agent.checks.query.lineage import origin
 from analytics_agent.checks.query.rewrites import replace
@@ -27,11 +27,7 @@ def _judge(block: Block, tie: Link) -> Iterator[Suspicion]:
     source, catalog = tie.near.source, block.query.catalog
     tests = [test for test in block.find(exp.Is) if source in block.reads(test)]
     counts = [found for found in aggregates(block) if found.counts_rows and not found.filter]
-    if (
-        not counts
-        or tests
-        or any(rejects_null(block, c, lambda r: r.source is source) for c in block.conditions)
-    ):
+    if not counts or tests or requiring(source, block.conditions):
         return
     if source in Grain(block).settled(s for s in block.sources if not s.optional):
         return
@@ -41,7 +37,7 @@ def _judge(block: Block, tie: Link) -> Iterator[Suspicion]:
     # Beside a count of the matches, `count(*)` is there to show the difference.
     beside = any(source in block.reads(found.node) for found in aggregates(block, exp.Count))
     for found in counts:
-        if names.counted(found.alias) != "row":
+        if names.counted(found.alias) != ("row",):
             key = tie.near.term.node
             yield Suspicion(
                 "WRONG_GRAIN",

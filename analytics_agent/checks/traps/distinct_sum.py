@@ -10,8 +10,8 @@ from analytics_agent.checks.query.aggregates import Aggregate, aggregates, is_ag
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.differences import figure
 from analytics_agent.checks.query.grain import Grain
-from analytics_agent.checks.query.lineage import ancestry, origin, origins
-from analytics_agent.checks.query.rewrites import assign, over_rows, row_identity
+from analytics_agent.checks.query.lineage import ancestry, origin, origins, sources_of
+from analytics_agent.checks.query.rewrites import assign, over_rows, row_identities
 from analytics_agent.checks.query.syntax import shown, sql
 from analytics_agent.checks.traps.suspicion import Probe, Suspicion, changes, measures
 
@@ -29,7 +29,7 @@ def _in_the_call(block: Block, found: Aggregate, argument: exp.Expr) -> Iterator
     if column and column.repeats is False:
         return
     grain = Grain(block)
-    owners = {ref.source for ref in ancestry(Term(block, argument))}
+    owners = sources_of(Term(block, argument))
     if owners & {leaf[-1] for leaf in grain.leaves} <= grain.settled(keys=block.group):
         return
     yield Suspicion(
@@ -78,14 +78,14 @@ def _merging(grain: Grain, value: exp.Expr, kept: list[exp.Expr]) -> Probe:
 
 
 def _question(grain: Grain, value: exp.Expr, kept: list[exp.Expr]) -> str:
-    read = {ref.source for ref in ancestry(Term(grain.block, value))}
+    read = sources_of(Term(grain.block, value))
     leaves = [leaf for leaf in grain.leaves if leaf[-1] in read]
-    identities = [row_identity(leaf, f"_row{n}") for n, leaf in enumerate(leaves)]
+    identities, edits = row_identities(leaves)
     rows = over_rows(
         grain.block,
-        f"""ROW({", ".join(name for name, _ in identities)})::text AS id,
+        f"""ROW({", ".join(identities)})::text AS id,
             ROW({", ".join(map(sql, kept))})::text AS kept, {sql(value)} AS v""",
-        [edit for _, edits in identities for edit in edits],
+        edits,
     )
     return f"""
         SELECT sum(n), count(*), sum(n * v), sum(v)

@@ -63,7 +63,7 @@ def _judge(
             "misses the rest of that day.",
             f"Use < '{following}'." if operator == "<=" else "Cast the column to date.",
             by_day,
-            sure=column.column.always_midnight is False
+            sure=column.has_times
             and (operator == "=" or day.day != 1)
             and bool(days & calendar.period(day, "day")),
         )

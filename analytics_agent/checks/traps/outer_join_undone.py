@@ -6,53 +6,68 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Source, Term
-from analytics_agent.checks.query.filters import links, rejects_null
+from analytics_agent.checks.query.filters import is_cut, links, requiring
 from analytics_agent.checks.query.grain import Grain
 from analytics_agent.checks.query.lineage import origin
-from analytics_agent.checks.query.rewrites import Edit, assign, replace
-from analytics_agent.checks.query.syntax import bare, negated, shown, sql
+from analytics_agent.checks.query.rewrites import Edit, as_left_join, identifier, replace
+from analytics_agent.checks.query.syntax import negated, shown, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
 
 
 def outer_join_undone(block: Block) -> Iterator[Suspicion]:
-    for source in block.sources:
+    for at, source in enumerate(block.sources):
         if source.join and source.join.side == "LEFT":
-            yield from _by_where(block, source, source.join)
-            yield from _by_later_join(block, source)
+            yield from _by_where(source, source.join, block.sources[:at])
+            yield from _by_later_join(source, block.sources[:at], block.sources[at + 1 :])
 
 
-def _rejecting(source: Source, conditions: list[exp.Expr]) -> list[exp.Expr]:
-    return [c for c in conditions if rejects_null(source.block, c, lambda r: r.source is source)]
-
-
-def _by_where(block: Block, source: Source, join: exp.Join) -> Iterator[Suspicion]:
-    undoing = _rejecting(source, block.where)
+def _by_where(source: Source, join: exp.Join, kept: list[Source]) -> Iterator[Suspicion]:
+    block = source.block
+    undoing = requiring(source, block.where)
     # IS NOT NULL asks for the matched rows in so many words.
-    if not undoing or any(
-        isinstance(bare(c.this or c), exp.Is) or isinstance(c, exp.Is) for c in undoing
-    ):
+    if not undoing or any(condition.find(exp.Is) for condition in undoing):
         return
-    kept = block.sources[: block.sources.index(source)]
-    if not any(map(negated, undoing)) and _is_label(block, source, kept):
+    counted = any(source in block.reads(found.node) for found in aggregates(block))
+    # Selecting by a looked-up label is an ordinary filter, whatever the join is called.
+    label = source.table and not counted and source in Grain(block).settled(kept)
+    if label and not any(map(negated, undoing)):
         return
-    read = [block.reads(found.node) for found in aggregates(block)]
-    both = any(source in r for r in read) and any(r and source not in r for r in read)
-    keys = [origin(Term(block, key)) for key in block.group if source not in block.reads(key)]
-    each = bool(read) and any(key and key.repeats is False for key in keys)
     yield Suspicion(
         "DROPPED_ROWS",
         f"{shown(undoing[0])} in WHERE turns the LEFT JOIN to {source.label} into an inner "
         f"join: rows of {kept[0].label} without such a match are gone.",
         "Move the condition into ON.",
         changes("With the condition in ON", *_moved(source, join, undoing)),
-        sure=both or (each and block.limit is None and not block.select.args.get("having")),
+        sure=(counted and _counts(block, kept)) or _lists_each(block, kept),
     )
 
 
-def _is_label(block: Block, source: Source, kept: list[Source]) -> bool:
-    """Selecting by a looked-up label is an ordinary filter, whatever the join is called."""
-    counted = any(source in block.reads(found.node) for found in aggregates(block))
-    return bool(source.table) and not counted and source in Grain(block).settled(kept)
+def _by_later_join(source: Source, kept: list[Source], later: list[Source]) -> Iterator[Suspicion]:
+    block = source.block
+    for other in later:
+        hangs = all(tie.far.source is source for tie in links(other) if tie.node in other.on)
+        chosen = requiring(other, block.where) or requiring(source, block.where)
+        if other.join and not other.join.side and hangs and requiring(source, other.on):
+            yield Suspicion(
+                "DROPPED_ROWS",
+                f"The inner join to {other.label} drops the rows that the LEFT JOIN to "
+                f"{source.label} kept.",
+                "Make it a LEFT JOIN too.",
+                changes("As a LEFT JOIN", as_left_join(other.join)),
+                sure=not chosen and (_counts(block, kept) or _lists_each(block, kept)),
+            )
+
+
+def _counts(block: Block, kept: list[Source]) -> bool:
+    """Whether an aggregate is about the kept side alone."""
+    return any(set() < block.reads(found.node) <= {*kept} for found in aggregates(block))
+
+
+def _lists_each(block: Block, kept: list[Source]) -> bool:
+    """Whether the result is meant to have a row for each row of the kept side."""
+    keys = [origin(Term(block, key)) for key in block.group if block.reads(key) <= {*kept}]
+    each = any(key and key.repeats is False for key in keys)
+    return each and bool(aggregates(block)) and not is_cut(block)
 
 
 def _moved(source: Source, join: exp.Join, conditions: list[exp.Expr]) -> list[Edit]:
@@ -60,23 +75,5 @@ def _moved(source: Source, join: exp.Join, conditions: list[exp.Expr]) -> list[E
     edits = [replace(condition, "TRUE") for condition in conditions]
     if on := join.args.get("on"):
         return [*edits, replace(on, f"({sql(on)}) AND {moved}")]
-    alias = sql(exp.to_identifier(source.alias, quoted=True))
-    return [
-        *edits,
-        replace(source.node, f"(SELECT * FROM {sql(source.node)} WHERE {moved}) {alias}"),
-    ]
-
-
-def _by_later_join(block: Block, source: Source) -> Iterator[Suspicion]:
-    for later in block.sources[block.sources.index(source) + 1 :]:
-        join = later.join
-        hangs = all(tie.far.source is source for tie in links(later) if tie.node in later.on)
-        if join and not join.side and hangs and _rejecting(source, later.on):
-            yield Suspicion(
-                "DROPPED_ROWS",
-                f"The inner join to {later.label} drops the rows that the LEFT JOIN to "
-                f"{source.label} kept.",
-                "Make it a LEFT JOIN too.",
-                changes("As a LEFT JOIN", assign(join, "side", "LEFT"), assign(join, "kind", None)),
-                sure=not _rejecting(later, block.where) and not _rejecting(source, block.where),
-            )
+    narrowed = f"(SELECT * FROM {sql(source.node)} WHERE {moved}) {identifier(source.alias)}"
+    return [*edits, replace(source.node, narrowed)]

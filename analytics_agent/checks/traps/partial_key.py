@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from analytics_agent.checks.query.blocks import Block, Ref
 from analytics_agent.checks.query.aggregates import WEIGHED, aggregates
+from analytics_agent.checks.query.blocks import Block, Ref
 from analytics_agent.checks.query.filters import known_join, links
 from analytics_agent.checks.query.grain import Grain
 from analytics_agent.checks.query.lineage import origin

@@ -9,6 +9,7 @@ from analytics_agent.checks.query.aggregates import totals
 from analytics_agent.checks.query.blocks import Block
 from analytics_agent.checks.query.calendar import MONTHS_IN, Days
 from analytics_agent.checks.query.coverage import Coverage, coverage
+from analytics_agent.checks.query.filters import is_cut
 from analytics_agent.checks.query.periods import Bucket, admitted, conditions_of, grouped_periods
 from analytics_agent.checks.query.rewrites import keep_days
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -57,7 +58,7 @@ def _judge(block: Block, period: Bucket, covered: Coverage, allowed: Days) -> It
 
 def _matters(block: Block, unit: str, short: list[date], last: date, result: Result) -> bool:
     """A short year always misleads; of months, a short last one that the result ends on."""
-    if block.select.args.get("having") or block.limit is not None:
+    if is_cut(block):
         return False
     if unit != "month":
         return True

@@ -20,11 +20,11 @@ _NEARLY_UNIQUE = 0.95
 def repeated_ids(block: Block) -> Iterator[Suspicion]:
     for found in aggregates(block, exp.Count):
         column = None if found.distinct or found.window else _counted(block, found)
-        if not column or not column.repeats or not names.is_identifier(column.ref.name):
+        if not column or not column.repeats or column.identifies is None:
             continue
-        distinct, thing = column.column.distinct or 0, names.identified(column.ref.name)
+        distinct, thing = column.column.distinct or 0, column.identifies[-1:]
         # In its own table, an id that repeats a lot is a line number.
-        named = names.counted(found.alias) == thing not in ("", names.entity(column.table))
+        named = names.counted(found.alias) == thing not in ((), names.entity(column.table))
         if not named and (distinct < _NEARLY_UNIQUE * column.filled or column.ref.source.optional):
             continue
         grain = Grain(block)
@@ -53,5 +53,6 @@ def _counted(block: Block, found: Aggregate) -> Origin | None:
         return origin(Term(block, found.argument))
     noun = names.counted(found.alias)
     refs = [Ref(source, name) for source in block.sources for name in source.names or () if noun]
-    named = [origin(ref.term) for ref in refs if names.identified(ref.name) == noun]
-    return named[0] if named and all(column and column.repeats for column in named) else None
+    columns = [column for ref in refs if (column := origin(ref.term))]
+    named = [column for column in columns if (column.identifies or ())[-1:] == noun]
+    return named[0] if named and all(column.repeats for column in named) else None

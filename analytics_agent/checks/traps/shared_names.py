@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from analytics_agent.catalog.words import stem, stems
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Ref, Term
@@ -18,16 +19,16 @@ def shared_names(block: Block) -> Iterator[Suspicion]:
         column = origin(Term(block, key))
         if not column or column.repeats is False or len(column.table.key) != 1:
             continue
-        *owner, last = names.words(column.ref.name) or [""]
-        thing = names.entity(column.table)
-        if last not in ("name", "title") or {*owner} - {thing, "first", "last", "full"}:
+        # `name`, `track_title` or `last_name`, but not `category_name`.
+        said = set(stems(column.ref.name)) - {*names.entity(column.table), "first", "last", "full"}
+        if said not in ({stem("name")}, {stem("title")}):
             continue
         source = column.ref.source
         if source.block is block and source not in Grain(block).settled(keys=block.group):
             identity = Ref(source, column.table.key[0])
             yield Suspicion(
                 "WRONG_GRAIN",
-                f"GROUP BY merges different rows of {source.label} that share a {last}.",
+                f"GROUP BY merges different rows of {source.label} that share a name.",
                 f"Group by {identity.name} too.",
                 changes("Kept apart", append(block.select.args["group"], sql(identity.term.node))),
             )

@@ -5,6 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 
+from analytics_agent.catalog.records import Catalog
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates, is_aggregated, partition
 from analytics_agent.checks.query.blocks import Block, Term
@@ -18,71 +19,69 @@ _MIN_ROWS = 50
 
 
 def single_row_groups(block: Block) -> Iterator[Suspicion]:
-    # A count of a column can be 0 or 1, and a test for duplicates hopes to find nothing.
     counts = [found for found in aggregates(block, exp.Count) if not found.window]
-    if block.group and counts and not any(source.optional for source in block.sources):
+    # Over an outer join, a group of one row still counts 0 or 1.
+    if counts and not any(source.optional for source in block.sources):
         yield from _grouping(block, "GROUP BY", block.group)
     for window in block.find(exp.Window) if not is_aggregated(block) else ():
         yield from _grouping(block, "PARTITION BY", partition(block, window))
-    for found in aggregates(block, exp.Count):
-        column = origin(Term(block, found.argument)) if found.distinct and found.argument else None
-        if column and column.repeats is False and (lasting := _lasting_id(block, column)):
+    for found in counts:
+        column = _unique_id(block, found.argument) if found.distinct and found.argument else None
+        if column and (lasting := _lasting_id(block.query.catalog, column)):
             yield _counting(column, *lasting)
+
+
+def _unique_id(block: Block, node: exp.Expr) -> Origin | None:
+    column = origin(Term(block, node))
+    if column and column.repeats is False and column.table.row_count >= _MIN_ROWS:
+        return column if column.identifies is not None else None
+    return None
 
 
 def _grouping(block: Block, clause: str, keys: list[exp.Expr]) -> Iterator[Suspicion]:
     for key in keys:
-        column = origin(Term(block, key))
-        if not column or column.repeats is not False or column.table.row_count < _MIN_ROWS:
+        if not (column := _unique_id(block, key)):
             continue
-        grain = Grain(block)
-        if not names.is_identifier(column.ref.name) or grain.loose(grain.settled(keys=[key])):
+        grain, lasting = Grain(block), _lasting_id(block.query.catalog, column)
+        # Grouping a table by its own key is a test for duplicates, which hopes to find none.
+        tests = not lasting and column.table.key == (column.ref.name,)
+        if tests or grain.loose(grain.settled(keys=[key])):
             continue
-        lasting = _lasting_id(block, column)
-        if lasting or column.table.key != (column.ref.name,):
-            yield Suspicion(
-                "WRONG_GRAIN",
-                f"{column.label} is different in every row, so {clause} makes groups of one.",
-                f"Use {'.'.join(lasting)}, which repeats."
-                if lasting
-                else "Use an id that repeats.",
-                measures(
-                    partial(over_rows, block, f"count(*), count(DISTINCT {sql(key)})"),
-                    lambda row: f"{row[0]:,} rows make {row[1]:,} groups.",
-                ),
-                sure=lasting is not None,
-            )
+        yield Suspicion(
+            "WRONG_GRAIN",
+            f"{column.label} is different in every row, so {clause} makes groups of one.",
+            f"Use {'.'.join(lasting) + ', which' if lasting else 'an id that'} repeats.",
+            measures(
+                partial(over_rows, block, f"count(*), count(DISTINCT {sql(key)})"),
+                lambda row: f"{row[0]:,} rows make {row[1]:,} groups.",
+            ),
+            sure=lasting is not None,
+        )
 
 
 def _counting(column: Origin, table: str, lasting: str) -> Suspicion:
+    question = f"SELECT count(*), count(DISTINCT {identifier(lasting)}) FROM {table_named(table)}"
     return Suspicion(
         "WRONG_GRAIN",
         f"{column.label} is different in every row, so counting it counts rows.",
         f"Count {table}.{lasting}, which repeats.",
-        measures(
-            lambda: (
-                f"SELECT count(*), count(DISTINCT {identifier(lasting)}) FROM {table_named(table)}"
-            ),
-            lambda row: f"{row[0]:,} of them belong to {row[1]:,} values of {lasting}.",
-        ),
+        measures(lambda: question, lambda row: f"{row[0]:,} of them have {row[1]:,} of those."),
         sure=True,
     )
 
 
-def _lasting_id(block: Block, column: Origin) -> tuple[str, str] | None:
+def _lasting_id(catalog: Catalog, column: Origin) -> tuple[str, str] | None:
     """The table and name of another id of the same thing that does repeat."""
-    catalog, own = block.query.catalog, (column.table.table, (column.ref.name,))
+    own = (column.table.table, (column.ref.name,))
     parents = [join.parent for join in catalog.joins if (join.child, join.child_columns) == own]
-    thing = names.identified(column.ref.name)
-    for name in (own[0], *parents) if thing else ():
-        table = catalog.tables.get(name)
-        for other in table.columns if table and table.exact else ():
-            repeats = table and 0 < (other.distinct or 0) < table.row_count - (other.nulls or 0)
+    for table in filter(None, map(catalog.tables.get, (own[0], *parents))):
+        for other in table.columns if table.measured and column.identifies else ():
+            alike = names.identified(table, other.name) == column.identifies
             if (
-                repeats
-                and names.identified(other.name) == thing
+                alike
                 and other.name != column.ref.name
-                and names.words(other.name)[0] == names.words(column.ref.name)[0]
+                and other.distinct
+                and not table.is_unique(other)
             ):
-                return name, other.name
+                return table.table, other.name
     return None

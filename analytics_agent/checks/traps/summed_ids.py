@@ -6,7 +6,6 @@ from functools import partial
 
 from sqlglot import exp
 
-from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.differences import figure
@@ -41,4 +40,4 @@ def _is_label(column: Origin) -> bool:
     if kind_named(column.column.type) not in WHOLE:
         return False
     numbering = re.search("seq|line|position|index|number|(^|_)n[or]$", name)
-    return names.is_identifier(name) or (len(key) > 1 and name in key and bool(numbering))
+    return column.identifies is not None or (len(key) > 1 and name in key and bool(numbering))

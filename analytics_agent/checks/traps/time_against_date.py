@@ -25,7 +25,7 @@ def time_against_date(block: Block) -> Iterator[Suspicion]:
                     "anything on that very day counts as after it.",
                     f"Compare {column.ref.name}::date.",
                     changes("By whole days", replace(timed, f"CAST({sql(timed)} AS date)")),
-                    sure=column.column.always_midnight is False,
+                    sure=column.has_times,
                 )
 
 

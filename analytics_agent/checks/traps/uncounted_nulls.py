@@ -21,7 +21,7 @@ def uncounted_nulls(block: Block) -> Iterator[Suspicion]:
             continue
         for column in missing(Term(block, found.argument)):
             thing = names.entity(column.table)
-            if names.subjects(found.alias) == [thing] and not column.path[0].source.optional:
+            if names.subjects(found.alias) == thing and not column.path[0].source.optional:
                 yield Suspicion(
                     "NULL_LOGIC",
                     f"{shown(found.call)} skips the rows where {column.label} is NULL, "

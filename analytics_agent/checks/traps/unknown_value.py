@@ -19,23 +19,26 @@ _LOOK = "See its values with inspect_source."
 def unknown_value(block: Block) -> Iterator[Suspicion]:
     for match in matches(block):
         values = match.column.column.values if match.column.table.exact else None
-        if values is None:
-            fact = f"{shown(match.node)} names a value that {match.column.label} does not hold."
+        if values is not None:
+            yield from _among(match, sorted(values, key=values.__getitem__, reverse=True))
+        else:
+            fact = f"{shown(match.node)} names a value that {match.label} does not hold."
             yield Suspicion("UNKNOWN_VALUE", fact, _LOOK, partial(_probe, match))
-        elif absent := [
-            text for text in match.texts if not any(match.meets(text, v) for v in values)
-        ]:
-            near = next(filter(None, (_nearest(text, values) for text in absent)), None)
-            known = _listed(sorted(values, key=values.__getitem__, reverse=True))
-            yield Suspicion(
-                "UNKNOWN_VALUE",
-                f"No value of {match.column.label} matches {_listed(absent)}.",
-                f"Did you mean {shortened(quoted(near))}?" if near else f"It holds {known}.",
-                partial(_probe, match),
-                # A spare value in a list does no harm, unless it is a misspelt real one.
-                sure=bool(values)
-                and (len(absent) == len(match.texts) or near not in (None, *match.texts)),
-            )
+
+
+def _among(match: Match, values: list[str]) -> Iterator[Suspicion]:
+    if absent := [t for t in match.texts if not any(match.meets(t, value) for value in values)]:
+        values = [match.changed(value) for value in values]
+        nearest = (_nearest(text, values[::-1]) for text in absent[:5])
+        near = next((one for one in nearest if one and one not in match.texts), None)
+        yield Suspicion(
+            "UNKNOWN_VALUE",
+            f"No value of {match.label} matches {_listed(absent)}.",
+            f"Did you mean {_listed([near])}?" if near else f"It holds {_listed(values)}.",
+            partial(_probe, match),
+            # A spare value in a list does no harm, unless it is a misspelt real one.
+            sure=bool(values) and (absent == match.texts or near is not None),
+        )
 
 
 def _listed(texts: list[str]) -> str:
@@ -70,7 +73,8 @@ async def _probe(match: Match, probes: Probes) -> Effect | None:
         shared = " + ".join(f"(strpos(f, {piece}) > 0)::int" for piece in pieces)
         execution_id, rows = await probes.rows(f"""
             SELECT v, n FROM (SELECT v, n, {folded_sql("v")} AS f
-                              FROM (SELECT {name} AS v, count(*) AS n FROM {table} GROUP BY 1) c) c
+                              FROM (SELECT {match.around(name)} AS v, count(*) AS n
+                                    FROM {table} GROUP BY 1) counted) folded
             WHERE length(v) <= 200 ORDER BY {shared} DESC, length(v), n DESC LIMIT {_NEAREST}""")
         counts = dict(map(tuple, rows))
         near = _nearest(text, reversed(counts))

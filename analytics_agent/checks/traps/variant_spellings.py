@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlglot import exp
 
-from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.kinds import Kind, kind_named
@@ -31,7 +30,7 @@ def variant_spellings(block: Block) -> Iterator[Suspicion]:
 
 
 def _is_wording(column: Origin) -> bool:
-    return kind_named(column.column.type) is Kind.TEXT and not names.is_identifier(column.ref.name)
+    return kind_named(column.column.type) is Kind.TEXT and column.identifies is None
 
 
 def _in_a_filter(match: Match) -> Iterator[Suspicion]:

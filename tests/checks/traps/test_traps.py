@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import pytest
+import sqlglot
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analytics_agent import runtime
+from analytics_agent.checks.query.blocks import Query
+from analytics_agent.checks.traps import TRAPS, suspicions
+from analytics_agent.runtime.knowledge import catalog_of
+
+
+def cases():
+    code = None
+    for line in Path(__file__).with_name("cases.txt").read_text().splitlines():
+        if line.startswith("["):
+            code = line.strip("[]")
+        elif line and not line.startswith("#"):
+            yield code, *line.split(maxsplit=1)
+
+
+CASES = list(cases())
+TREES = [sqlglot.parse_one(sql, read="postgres") for *_, sql in CASES]
+
+
+@pytest.fixture(scope="module")
+async def catalog(store):
+    return await catalog_of(store.workspace, list(store.workspace.files.tables))
+
+
+@pytest.mark.parametrize(("code", "expected", "sql"), CASES)
+async def test_a_trap_is_caught_and_its_lookalike_is_not(store, caplog, code, expected, sql):
+    execution = await store.query(sql)
+    reply = await runtime.challenge_analysis(store, [execution.id], focus=code)
+
+    assert not caplog.records
+    assert not reply.undecided
+    assert (code in {warning.code for warning in execution.warnings}) == (expected == "warn")
+    assert bool(reply.findings) == (expected != "quiet")
+    assert all(finding.execution_id for finding in reply.findings)
+
+
+async def test_every_check_has_a_case(catalog):
+    queries = [Query(tree, catalog) for tree in TREES]
+    assert [trap for trap in TRAPS if not any(suspicions(trap, q) for q in queries)] == []
+
+
+async def test_no_mixture_of_queries_breaks_a_check_or_is_changed_by_one(catalog):
+    kinds = (sqlglot.exp.Condition, sqlglot.exp.Subquery)
+    parts = [node for tree in TREES for node in tree.find_all(*kinds)]
+
+    @settings(max_examples=300)
+    @given(st.sampled_from(TREES), st.sampled_from(parts), st.integers(0, 999))
+    def check(tree, part, place):
+        mixed = tree.copy()
+        places = list(mixed.find_all(sqlglot.exp.Column, sqlglot.exp.Literal, sqlglot.exp.Count))
+        if places:
+            places[place % len(places)].replace(part.copy())
+        before, query = mixed.copy(), Query(mixed, catalog)
+        for trap in TRAPS:
+            assert all(one.fact and one.fix for one in suspicions(trap, query))
+        assert repr(mixed) == repr(before)
+
+    check()
