@@ -1,10 +1,10 @@
 """A CSV file as grids of text."""
 
 import codecs
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from statistics import mode
 from typing import BinaryIO
 
 import numpy as np
@@ -23,6 +23,7 @@ from analytics_agent.sources.text import HashedFile, Unreadable, blocks
 
 _LF, _CR = 10, 13
 _CELLS_IN_A_GRID = 1_000_000
+_TOO_LONG = f"the row is longer than {MAX_ROW_BYTES >> 20} MB"
 
 
 class DelimitedFile:
@@ -32,8 +33,11 @@ class DelimitedFile:
         self._line = 1
         self._mended, self._swallowing = Tally(), Tally()
         self._blocks = self._from_first_line()
-        self._first = next(self._blocks, b"")
-        self._dialect = detect_dialect(_first_lines(self._first, HEAD_ROWS), options, notices)
+        self._unparsed = b""
+        for block in islice(self._blocks, 2):  # A last line with no line end comes on its own.
+            self._unparsed += block
+        self._dialect = detect_dialect(_first_lines(self._unparsed, HEAD_ROWS), options, notices)
+        self._unparsed = self._dialect.unescape(self._unparsed)
         self.head = self._head()
         self.trim = self._dialect.trim
         self.separator: str | None = self._dialect.separator
@@ -48,11 +52,10 @@ class DelimitedFile:
         return self._file.digest.hexdigest()
 
     def grids(self, width: int) -> Iterator[Grid]:
-        usual = Counter(len(row.cells) for row in self.head[-20:] if row.cells).most_common(1)[0][0]
-        rest, last_line = b"", self._options.last_line
-        for fresh in chain([self._first], self._blocks):
-            block = rest + self._dialect.unescape(fresh)
-            rest = b""
+        usual = mode([len(row.cells) for row in self.head if row.cells][-20:])
+        last_line = self._options.last_line
+        for fresh in chain([b""], self._blocks):
+            block, self._unparsed = self._unparsed + self._dialect.unescape(fresh), b""
             if last_line:
                 block = self._up_to(last_line, block)
             regular = self._regular(block, usual, width) if usual <= width + 1 else None
@@ -61,12 +64,14 @@ class DelimitedFile:
                     self._note_swallowed_rows(grid, usual)
                     yield grid
             except OpenQuote as open_quote:
-                self._line, rest = open_quote.line, open_quote.rest
-                if len(rest) > MAX_ROW_BYTES:
-                    raise self._row_too_long(", or has a quote that is never closed") from None
+                self._line, self._unparsed = open_quote.line, open_quote.rest
+                if len(self._unparsed) > MAX_ROW_BYTES:
+                    break
             if last_line and self._line > last_line:
                 return self._report()
-        if rest:
+        if len(self._unparsed) > MAX_ROW_BYTES:
+            raise too_large(f"line {self._line}: {_TOO_LONG}, or a quote is never closed.")
+        if self._unparsed:
             raise unclosed_quote(self._line)
         return self._report()
 
@@ -82,25 +87,24 @@ class DelimitedFile:
                 if block:
                     yield block
         except Unreadable as error:
-            raise bad_file(str(error), self._line) from None
+            raise bad_file(str(error), self._next_line()) from None
         except OverflowError:
-            raise self._row_too_long() from None
+            raise too_large(f"line {self._next_line()}: {_TOO_LONG}.") from None
+
+    def _next_line(self) -> int:
+        return self._line + len(_line_ends(self._unparsed))
 
     def _head(self) -> list[Row]:
-        while True:
-            head = self._dialect.unescape(_first_lines(self._first, 20 * HEAD_ROWS))
-            rows: list[Row] = []
-            try:
-                for row in islice(self._dialect.rows(head, self._line, Tally()), HEAD_ROWS):
-                    check_columns(len(row.cells) - 1)
-                    rows.append(row)
-            except OpenQuote as open_quote:
-                if not rows:
-                    raise unclosed_quote(open_quote.line) from None
-            except AnalyticsError:
-                if not self._options.last_line or not rows:
-                    raise
-            return rows
+        head = _first_lines(self._unparsed, 20 * HEAD_ROWS)
+        rows: list[Row] = []
+        try:
+            for row in islice(self._dialect.rows(head, self._line, Tally()), HEAD_ROWS):
+                rows.append(row)
+        except (OpenQuote, AnalyticsError):  # `grids` will say so, if it has to go that far.
+            if not any(any(row.cells) for row in rows):
+                raise unclosed_quote(self._line + len(rows)) from None
+        check_columns(max((len(row.cells) for row in rows), default=0) - 1)
+        return rows
 
     def _up_to(self, last_line: int, block: bytes) -> bytes:
         """The block without the rows that start after the line."""
@@ -187,12 +191,6 @@ class DelimitedFile:
                 f"A quoted cell runs over lines that look like rows, from {self._swallowing}. "
                 'If they are rows, set `quote` to "".'
             )
-
-    def _row_too_long(self, other_cause: str = "") -> AnalyticsError:
-        cause = f"the row is longer than {MAX_ROW_BYTES >> 20} MB{other_cause}."
-        if other_cause:
-            return bad_file(cause, self._line)
-        return too_large(f"line {self._line}: {cause}")
 
 
 def _positions(block: bytes, byte: bytes) -> npt.NDArray[np.int64]:

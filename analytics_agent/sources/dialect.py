@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -103,7 +104,7 @@ def detect_dialect(head: bytes, options: ReadOptions, notices: Notices) -> Diale
     given = options.separator or (told and told[1])
     candidates = [_quoting(head, separator, options) for separator in given or SEPARATORS]
     dialect = max(candidates, key=lambda dialect: _fit(_sample(head, dialect)[0]))
-    if not given and _is_one_column(_sample(head, dialect)[0], dialect.separator):
+    if not given and _is_one_column(_sample(head, dialect)[0], dialect):
         dialect = _quoting(head, ONE_COLUMN, options)
     if dialect.quote == "'" and options.quote is None:
         notices.add("Single quotes were read as quoting. To keep them, set `quote`.")
@@ -115,12 +116,11 @@ def detect_dialect(head: bytes, options: ReadOptions, notices: Notices) -> Diale
 
 
 def _quoting(head: bytes, separator: str, options: ReadOptions) -> Dialect:
-    lines = [line for line in head.decode().splitlines() if separator in line] or [""]
     trim = options.trim
     if trim is None:
-        bare = [re.sub('"[^"]*"', "x", line) for line in lines]
-        padded = sum(line.count(f"{separator} ") + line.count(f" {separator}") for line in bare)
-        trim = padded * 2 > sum(line.count(separator) for line in bare)
+        bare = re.sub('"[^"]*"?', "x", head.decode())
+        padded = max(bare.count(f"{separator} "), bare.count(f" {separator}"))
+        trim = padded * 2 > bare.count(separator)
     quote = options.quote
     if quote is None:
         quote = "'" if _single_quoted(head.decode(), re.escape(separator)) else '"'
@@ -159,6 +159,8 @@ def _fit(rows: list[list[str]]) -> float:
     if not split:
         return 0
     alike = Counter(map(len, split)).most_common(1)[0][1]
+    if alike == len(rows):
+        return math.inf
     cells = [cell for row in split[:40] for cell in row[:40]]
     clean = sum(not _HAS_SEPARATOR.search(c) or bool(_WITH_COMMA.fullmatch(c)) for c in cells)
     # A separator that splits the first row too is hard to beat.
@@ -166,7 +168,7 @@ def _fit(rows: list[list[str]]) -> float:
     return (2 * len(split) + alike / 2) / len(rows) + clean / len(cells) / 2 + starts_well / 4
 
 
-def _is_one_column(rows: list[list[str]], separator: str) -> bool:
+def _is_one_column(rows: list[list[str]], dialect: Dialect) -> bool:
     """A lone heading above cells that merely contain the separator, like `1,5` or `Rio, RJ`."""
     split = [row for row in rows if len(row) > 1]
     if not split:
@@ -176,7 +178,6 @@ def _is_one_column(rows: list[list[str]], separator: str) -> bool:
     body = rows[rows.index(split[0]) :]
     if len(split) * 2 <= len(body) or len(split) == 1:
         return True
-    return separator == "," and (
-        all(_WITH_COMMA.fullmatch(",".join(row)) for row in split)
-        or (len(split) < len(body) - 1 and all(row[1].startswith(" ") for row in split))
-    )
+    numbers = all(_WITH_COMMA.fullmatch(",".join(row)) for row in split)
+    phrases = dialect.trim and all(len(row) == 2 and row[1][:1].isalpha() for row in split)
+    return dialect.separator == "," and (numbers or phrases)

@@ -70,6 +70,10 @@ def discover(root: Path) -> list[Source]:
     return sources[:MAX_SOURCES]
 
 
+def is_data_file(name: str) -> bool:
+    return bool(_DATA_FILE.fullmatch(name))
+
+
 def current_files(source: Source) -> tuple[Path, ...]:
     if source.folder is None:
         return source.files
@@ -112,7 +116,7 @@ def _list(folder: Path, root: Path) -> tuple[list[Path], list[Path], int]:
                 if entry.is_dir(follow_symlinks=False):
                     if name not in _SKIPPED_FOLDERS:
                         subfolders.append(folder / name)
-                elif _DATA_FILE.fullmatch(name) and _is_file_inside(entry, root):
+                elif is_data_file(name) and _is_file_inside(entry, root):
                     files.append(folder / name)
     except OSError:
         pass  # A folder that cannot be listed must not hide the others.

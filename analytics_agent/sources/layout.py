@@ -33,6 +33,9 @@ class Layout:
     body: list[Row]
     """The first rows of data."""
 
+    def columns_of(self, *kinds: str) -> list[int]:
+        return [at for at, kind in enumerate(self.kinds) if kind in kinds]
+
 
 def filled(row: Row) -> list[int]:
     return [at for at, cell in enumerate(row.cells) if cell.strip(BLANK)]
@@ -51,6 +54,7 @@ def find_layout(head: list[Row], options: ReadOptions, notices: Notices) -> Layo
         )
         raise bad_file(f"it has no header and no rows{within}.")
     after_blank = {b.line for a, b in pairwise(head) if not filled(a)}
+    rows = _without_rule(rows, notices)
     start = 0 if options.first_line else _count_titles(rows, after_blank, options)
     sample = _Sample(rows[start : start + _SAMPLE_ROWS], options)
     count = options.header_rows
@@ -67,10 +71,20 @@ def find_layout(head: list[Row], options: ReadOptions, notices: Notices) -> Layo
     return Layout(
         headers,
         [cell.strip(BLANK) for cell in header_rows[0].cells] if header_rows else [],
-        header_rows[-1].line + 1 if header_rows else body[0].line,
+        body[0].line if body else rows[-1].line + 1,
         sample.column_kinds(count, width),
         body,
     )
+
+
+def _without_rule(rows: list[Row], notices: Notices) -> list[Row]:
+    """Database consoles draw a line of dashes under the header."""
+    if len(rows) < 3 or not all(re.fullmatch("[-=]{2,}|", cell.strip()) for cell in rows[1].cells):
+        return rows
+    if "---" not in summary(rows[1]).replace("=", "-"):
+        return rows
+    notices.add(f"Left out the dashes on line {rows[1].line}.")
+    return [rows[0], *rows[2:]]
 
 
 def _count_titles(rows: list[Row], after_blank: set[int], options: ReadOptions) -> int:
@@ -95,12 +109,14 @@ def _count_titles(rows: list[Row], after_blank: set[int], options: ReadOptions) 
             and _Sample(rows[at : at + _SAMPLE_ROWS], options).names_every_column()
         ):
             return at
-    # A header that names one column only, such as pandas' `,value`, is no title.
-    if start == lone > 0 and rows[start].line not in after_blank:
+    # A header may look like a title or a comment: pandas' `,value`, or numpy's `# x,y`.
+    if start and rows[start].line not in after_blank:
         above = rows[start - 1]
         if filled(above) != [0] and len(above.cells) == len(rows[start].cells):
             below = _Sample(rows[start : start + _SAMPLE_ROWS], options)
-            return start - (not below.names_every_column())
+            return start - (
+                not below.names_every_column() or len(above.cells) == 2 > sizes[start - 1]
+            )
     return start
 
 
@@ -148,7 +164,7 @@ class _Sample:
         if not self._is_header(typed, alike):
             notices.add(f"Line {line} looks like data, so columns are named by place. {advice}")
             return 0
-        if alike and not all(_YEAR.fullmatch(cell) for cell in alike):
+        if len(alike) == 1 or not all(_YEAR.fullmatch(cell) for cell in alike):
             notices.add(f"Line {line} was taken as the header, though it holds values. {advice}")
         count = 1
         while count < min(_MAX_HEADER_ROWS, len(self._rows) - 1) and self._continues(count):

@@ -22,7 +22,7 @@ def too_large(cause: str) -> AnalyticsError:
 def check_columns(count: int) -> None:
     if count > MAX_COLUMNS:
         raise too_large(
-            f"it has {count:,} columns, and a table can have {MAX_COLUMNS:,}. "
+            f"it has over {MAX_COLUMNS:,} columns, the most that a table can have. "
             "Split it, or save it with one value to a row."
         )
 

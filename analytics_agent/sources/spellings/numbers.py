@@ -161,8 +161,7 @@ def _type(traits: Traits) -> pa.DataType | None:
     # A double keeps any 15 digits, and the 17 that printed it. Those of ids and amounts are real.
     fits_double = digits <= 15 or (digits <= 17 and before_point <= 7)
     if "scientific" in traits["form"]:
-        is_id = digits > 15 and scale == 0
-        return None if is_id or digits > 17 else pa.float64()
+        return None if digits > (17 if scale else 15) else pa.float64()
     if scale >= 7 and len(traits["scale"]) > 1 and digits >= 15 and fits_double:
         return pa.float64()
     if scale == 0 and "beyond bigint" not in traits["form"]:

@@ -1,0 +1,156 @@
+"""The totals and notes that follow a table's last row."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analytics_agent.sources.columns import kinds
+from analytics_agent.sources.grid import Grid, Row, flags
+from analytics_agent.sources.layout import BLANK, Layout, filled
+from analytics_agent.sources.options import ReadOptions
+from analytics_agent.sources.spellings import numbers
+
+_TOTAL_WORDS = (
+    "(?:sub-?)?tota(?:ls?|le|ux|al)|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|somme|suma|soma"
+    "|totaal|razem|итого|всего|合计|总计|合計"
+)
+_TOTAL = re.compile(rf"(?i)(?:^|\W)(?:{_TOTAL_WORDS})(?:\W|$)")
+_JUST_TOTAL = re.compile(rf"(?i)(grand )?(?:{_TOTAL_WORDS})( g[eé]n[eé]ral| geral)?:?")
+_SUBTOTAL = rf"(?i)(?:^|\s)(?:{_TOTAL_WORDS}):?\s*$"
+_STATISTIC = re.compile(
+    r"(?i)(average|avg|mean|median|min|minimum|max|maximum|count|all|overall):?"
+)
+_NOTE = re.compile(
+    r"(?i)(sources?|notes?|footnotes?|quelle|fuente|fonte|stand|last updated?|copyright)\b *[:(©]"
+    r"|(generated|exported|printed|downloaded|data extracted|report generated)( on| by| at|:| \d)"
+    r"|©|\*+ ?\w|# |```|end of |\(?\d+ (rows?|records?)\b"
+)
+_TYPED = ("number", "date", "time", "boolean")
+
+
+@dataclass(frozen=True)
+class Tail:
+    layout: Layout
+    options: ReadOptions
+    after_blank: set[int]
+    """The lines that follow an empty one."""
+    read_again: Callable[[], Iterable[Grid]]
+
+    def among(self, rows: list[Row]) -> list[Row]:
+        """Only a run of odd rows at the very end is in question, and never the table's first."""
+        start = len(rows)
+        while (
+            start and rows[start - 1].line > self.layout.body_line and self._is_odd(rows[start - 1])
+        ):
+            start -= 1
+        for at in range(start, len(rows)):
+            # An average counts as part of the total that follows it.
+            total = next(
+                (row for row in rows[at:] if not _STATISTIC.fullmatch(_label(row))), rows[at]
+            )
+            if self._is_note(rows[at]) or self._is_total(total, rows[at].line):
+                return rows[at:]
+        return []
+
+    def _is_odd(self, row: Row) -> bool:
+        cells, label, typed = filled(row), _label(row), self.layout.columns_of(*_TYPED)
+        return bool(
+            _TOTAL.search(label)
+            or _STATISTIC.fullmatch(label)
+            or _NOTE.match(label)
+            or len(cells) == 1 < len(self.layout.headers)
+            or (typed and not any(self._kind(row, at) in _TYPED for at in typed))
+            or self._leaves_out(row, [0])
+        )
+
+    def _is_note(self, row: Row) -> bool:
+        label, lone = _label(row), len(filled(row)) == 1
+        set_apart = row.line in self.after_blank
+        if len(self.layout.headers) == 1:
+            return label == "```" or bool(_NOTE.match(label) and self._starts_out_of_place(row))
+        if _NOTE.match(label) and (lone or set_apart or self._starts_out_of_place(row)):
+            return True
+        if any(self._kind(row, at) in _TYPED for at in filled(row)):
+            return False
+        if lone and any(len(filled(each)) == 1 for each in self._rows_above(row)):
+            return False
+        is_sentence = len(label.split()) > 2
+        if set_apart:
+            return lone or (is_sentence and bool(self.layout.columns_of(*_TYPED)))
+        return self._starts_out_of_place(row) and (is_sentence or (lone and " " in label))
+
+    def _is_total(self, row: Row, end_line: int) -> bool:
+        """A company may be called Total, so the label alone is not enough."""
+        label = _label(row)
+        labelled = bool(_TOTAL.search(label))
+        if (labelled or _STATISTIC.fullmatch(label)) and self._starts_out_of_place(row):
+            return True
+        if _JUST_TOTAL.fullmatch(label) and (
+            label.lower().startswith("grand")
+            or self._leaves_out(row, self.layout.columns_of("text", "date"))
+        ):
+            return True
+        columns = [at for at in self.layout.columns_of("number") if at in filled(row)]
+        if labelled:
+            return bool(columns) and any(self._are_sums(row, columns, end_line, tolerance=1e-3))
+        return (
+            columns == filled(row)
+            and self._leaves_out(row, [0])
+            and all(self._are_sums(row, columns, end_line, tolerance=1e-9))
+        )
+
+    def _kind(self, row: Row, column: int) -> str:
+        return kinds([row.cells[column]], self.options)[row.cells[column]]
+
+    def _rows_above(self, row: Row) -> list[Row]:
+        return [each for each in self.layout.body if each.line < row.line]
+
+    def _leaves_out(self, row: Row, columns: Iterable[int]) -> bool:
+        """Whether one of the columns is empty here, though it is filled in all the first rows."""
+        empty = set(columns) - set(filled(row))
+        return bool(empty.intersection(*map(filled, self._rows_above(row))) if empty else False)
+
+    def _starts_out_of_place(self, row: Row) -> bool:
+        """With words, where the table has numbers or dates."""
+        at = filled(row)[0]
+        return at in self.layout.columns_of(*_TYPED) and self._kind(row, at) == "text"
+
+    def _are_sums(
+        self, row: Row, columns: list[int], end_line: int, tolerance: float
+    ) -> list[bool]:
+        """Which of the row's numbers are the sums of those above. It takes a second read."""
+        # By column, with and without subtotals, under each decimal mark.
+        sums, count = np.zeros((len(columns), 2, len(numbers.SPELLINGS))), 0
+        for grid in self.read_again():
+            details = grid = grid.where(
+                (grid.lines >= self.layout.body_line) & (grid.lines < end_line)
+            )
+            for label in self.layout.columns_of("text")[:1]:
+                details = grid.where(~subtotals(grid.columns[label]))
+            sums += [[self._sum(each.columns[at]) for each in (grid, details)] for at in columns]
+            count += len(grid)
+        own = np.array([[self._sum(pa.array([row.cells[at]]))] for at in columns])
+        equal = np.isclose(own, sums, rtol=tolerance, atol=0) & (own != 0)
+        # Below one or two rows, a sum may well be chance.
+        proves = count > 2 or bool(_JUST_TOTAL.fullmatch(_label(row)))
+        return [proves and each.any() for each in equal]
+
+    def _sum(self, cells: pa.Array) -> list[float]:
+        cells = pc.utf8_trim_whitespace(cells)
+        readings = (each.read(cells, defaultdict(set), self.options) for each in numbers.SPELLINGS)
+        return [pc.sum(each.cast(pa.float64())).as_py() or 0.0 for each in readings]
+
+
+def subtotals(labels: pa.Array) -> npt.NDArray[np.bool_]:
+    """Which labels end in a word for total."""
+    return flags(pc.match_substring_regex(labels, _SUBTOTAL))
+
+
+def _label(row: Row) -> str:
+    return row.cells[filled(row)[0]].strip(BLANK)
