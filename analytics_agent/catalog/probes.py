@@ -15,7 +15,9 @@ INDEX_SECONDS = 120.0
 _EXPECTED = (
     psycopg.errors.QueryCanceled,
     psycopg.errors.DeadlockDetected,
+    psycopg.errors.DiskFull,
     psycopg.errors.OutOfMemory,
+    psycopg.errors.ConfigurationLimitExceeded,
     psycopg.errors.ProgramLimitExceeded,
     psycopg.IntegrityError,
     psycopg.DataError,

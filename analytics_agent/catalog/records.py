@@ -118,6 +118,8 @@ class Join(Record):
     childless: int | None = None
     """Parent rows that no child points to."""
     declared: bool = False
+    as_text: bool = False
+    """Their types differ, so both sides were cast to text."""
 
 
 @dataclass(frozen=True)

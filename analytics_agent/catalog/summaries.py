@@ -42,6 +42,7 @@ class JoinSummary(Record):
     childless: int | None = None
     """Rows of `to` that nothing points to; left out when there are none."""
     declared: bool = False
+    cast_to: Literal["text"] | None = None
 
 
 class MetricSummary(Record):
@@ -87,6 +88,7 @@ def join_summary(join: Join | Link) -> JoinSummary:
         orphans=join.orphans,
         childless=join.childless or None,
         declared=join.declared,
+        cast_to="text" if join.as_text else None,
     )
 
 

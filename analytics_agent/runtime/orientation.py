@@ -1,11 +1,10 @@
 """`list_sources`: the whole workspace in one reply, in less detail as it grows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import islice
 from typing import Literal
 
-from analytics_agent.catalog.notes import Notes, mistakes, notes_in
+from analytics_agent.catalog.notes import Notes, TableNotes
 from analytics_agent.catalog.records import TableProfile
 from analytics_agent.catalog.summaries import (
     ColumnSummary,
@@ -24,22 +23,22 @@ from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.ledger.records import SourceVersion
 from analytics_agent.records import Record
 from analytics_agent.runtime.files import Table
-from analytics_agent.runtime.knowledge import knowledge_of
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.survey import SMALL_TABLES, Survey, survey
+from analytics_agent.runtime.survey import SMALL_TABLES, Survey, glance, survey
 
 PAGE_TABLES = 200
 _MAX_VALUES = 30
 _REPLY_BYTES = 36_000
 _JOINS_BYTES = 10_000
 _NOTES_BYTES = 4_000
+_MAX_COLUMNS = 150
 _BRIEF_COLUMNS = 40
 _NOTICE_CHARACTERS = 240
 
 Detail = Literal["full", "types", "names", "sizes"]
 _LEFT_OUT: dict[Detail, str] = {
     "types": "Values and ranges are left out",
-    "names": "Types, values and the columns of wide tables are left out",
+    "names": "Types and values are left out",
     "sizes": "Columns are left out",
 }
 
@@ -89,7 +88,7 @@ async def list_sources(
         found = await survey(session.workspace, page)
         details: tuple[Detail, ...] = ("full", "types", "names", "sizes")
     else:
-        found, details = await _names_only(session, page), ("sizes",)
+        found, details = await glance(session.workspace, page), ("sizes",)
     frame, cuts = _frame(found)
     notices = await _reading_notices(session, found) if len(details) > 1 else {}
     for detail in details:
@@ -102,6 +101,12 @@ async def list_sources(
             break
     if detail != "full":
         cuts.append(f"{_LEFT_OUT[detail]}: use `pattern`, search_metadata or inspect_source.")
+    if any(source.more_columns for source in sources):
+        cuts.append("inspect_source shows `more_columns`.")
+    if detail != "sizes" and any(
+        source.bytes is not None and not source.error for source in sources
+    ):
+        cuts.append("A table without `rows` is loaded by its first query or inspect_source.")
     end = offset + len(sources)
     if end < len(matching):
         cuts.append(f"The next tables are at offset={end}.")
@@ -124,16 +129,6 @@ def _matches(table: Table, pattern: str | None) -> bool:
     glob = pattern.lower().replace("%", "*")
     names = (table.name, table.source.path.lower())
     return any(pattern.lower() in name or fnmatchcase(name, glob) for name in names)
-
-
-async def _names_only(session: Session, page: Sequence[Table]) -> Survey:
-    """Reads no file."""
-    workspace = session.workspace
-    loaded = await (await knowledge_of(workspace)).profiles([t.name for t in page if t.is_fresh()])
-    tables = {t.name: loaded.get(t.name) or TableProfile.unread(t.name) for t in page}
-    notes = notes_in(workspace.root)
-    everything = {name: TableProfile.unread(name) for name in workspace.files.tables}
-    return Survey(tables, (), (), notes, tuple(islice(mistakes(notes, everything | tables), 10)))
 
 
 def _frame(found: Survey) -> tuple[Orientation, list[str]]:
@@ -171,18 +166,7 @@ def _summary(
     table: Table, profile: TableProfile, notes: Notes, notices: dict[str, list[str]], detail: Detail
 ) -> SourceSummary:
     noted, loaded = notes.on(table.name), bool(profile.source_id)
-    columns: tuple[ColumnSummary, ...] | tuple[str, ...] = ()
-    if detail == "sizes":
-        pass
-    elif detail == "names" or not loaded:
-        columns = tuple(column.name for column in profile.columns)
-        columns = columns[:_BRIEF_COLUMNS] if detail == "names" else columns
-    elif detail == "types":
-        columns = tuple(column_outline(c, noted.columns.get(c.name, "")) for c in profile.columns)
-    else:
-        columns = tuple(
-            column_summary(c, noted.columns.get(c.name, ""), _MAX_VALUES) for c in profile.columns
-        )
+    columns = _columns(profile, noted, detail)
     failure = None if loaded or table.load else table.failure
     return SourceSummary(
         table=table.name,
@@ -200,6 +184,17 @@ def _summary(
         more_columns=len(profile.columns) - len(columns) if columns else 0,
         notices=tuple(_first_notices(notices.get(profile.source_id, []), detail)),
     )
+
+
+def _columns(
+    profile: TableProfile, noted: TableNotes, detail: Detail
+) -> tuple[ColumnSummary, ...] | tuple[str, ...]:
+    shown = profile.columns[: {"sizes": 0, "names": _BRIEF_COLUMNS}.get(detail, _MAX_COLUMNS)]
+    if detail == "names" or not (profile.source_id or noted.columns):
+        return tuple(column.name for column in shown)
+    if detail == "types":
+        return tuple(column_outline(c, noted.columns.get(c.name, "")) for c in shown)
+    return tuple(column_summary(c, noted.columns.get(c.name, ""), _MAX_VALUES) for c in shown)
 
 
 def _first_notices(notices: list[str], detail: Detail) -> Iterator[str]:

@@ -75,7 +75,7 @@ class _Searcher:
         folders = {self._workspace.root, files.uploads, *(t.source.files[0].parent for t in tables)}
         self._folders = {folder: _changed_at(folder) for folder in folders}
         found = await survey(self._workspace, tables)
-        if not self._prepared or self._prepared.survey is not found:
+        if not self._prepared or self._prepared.survey != found:
             await self.close()
             self._prepared = await asyncio.to_thread(_index, found)
         self._surveyed_at = time.monotonic()
@@ -89,7 +89,7 @@ class _Searcher:
         return (
             len(found.tables) > SMALL_TABLES
             and time.monotonic() - self._surveyed_at < _TRUSTED_SECONDS
-            and found.notes is notes_in(self._workspace.root)
+            and found.notes == notes_in(self._workspace.root)
             and all(_changed_at(folder) == then for folder, then in self._folders.items())
         )
 

@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 
 from analytics_agent.catalog.joins.likely import likely_links
 from analytics_agent.catalog.notes import Notes, mistakes, notes_in
-from analytics_agent.catalog.records import Join, Link, TableProfile
+from analytics_agent.catalog.records import Catalog, Join, Link, TableProfile
 from analytics_agent.errors import AnalyticsError
 from analytics_agent.runtime.files import Table
 from analytics_agent.runtime.knowledge import knowledge_of
@@ -49,14 +49,14 @@ class Surveyor:
             await self._workspace.files.refresh(_affordable(wanted), wait_seconds=WAIT_SECONDS)
         knowledge = await knowledge_of(self._workspace)
         known = await knowledge.profiles([table.name for table in wanted if table.is_fresh()])
-        joins: tuple[Join, ...] = ()
-        notices = []
+        studied, notices = Catalog({}), []
         if small:
             study = knowledge.catalog(list(known))
             if not study.done():
                 await asyncio.wait([study], timeout=max(deadline - time.monotonic(), 2))
             if study.done():
-                known, joins = dict(study.result().tables), study.result().joins
+                studied = study.result()
+                known = dict(studied.tables)
             else:
                 notices.append("Joins are still being measured; call again for them.")
         if unread := [table for table in wanted if table.name not in known]:
@@ -64,26 +64,22 @@ class Surveyor:
             if nameless := sum(table.name not in known for table in unread):
                 notices.append(f"{nameless} files' columns are not read yet; call again for them.")
         tables = {t.name: known.get(t.name) or TableProfile.unread(t.name) for t in wanted}
-        facts = (tables, joins, notes, notices, list(self._workspace.files.tables))
+        facts = (tables, studied, notes, notices, list(self._workspace.files.tables))
         if not self._last or self._last[0] != facts:
-            survey = await asyncio.to_thread(self._complete, tables, joins, notes, notices)
+            survey = await asyncio.to_thread(self._complete, tables, studied, notes, notices)
             self._last = facts, survey
         return self._last[1]
 
     def _complete(
         self,
         tables: dict[str, TableProfile],
-        joins: tuple[Join, ...],
+        studied: Catalog,
         notes: Notes,
         notices: list[str],
     ) -> Survey:
-        likely = likely_links(tables, joins, (join.link for join in notes.joins))
-        everything = {
-            name: tables.get(name) or TableProfile.unread(name)
-            for name in self._workspace.files.tables
-        }
-        wrong = islice(mistakes(notes, everything), _MAX_MISTAKES)
-        return Survey(tables, joins, tuple(likely), notes, (*notices, *wrong))
+        likely = likely_links(tables, studied, (join.link for join in notes.joins))
+        wrong = _mistakes(self._workspace, tables, notes)
+        return Survey(tables, studied.joins, tuple(likely), notes, (*notices, *wrong))
 
     def _outline_all(self, unread: list[Table]) -> dict[str, TableProfile]:
         """Column names from the files' first rows, for as many files as a short wait allows."""
@@ -96,6 +92,23 @@ class Surveyor:
                 cached = self._outlines[table.name] = stamp, _outline(table)
             found[table.name] = cached[1]
         return found
+
+
+async def glance(workspace: Workspace, wanted: Sequence[Table]) -> Survey:
+    """Only what is already stored: no file is read, and no join is sought."""
+    knowledge, notes = await knowledge_of(workspace), notes_in(workspace.root)
+    known = await knowledge.profiles([table.name for table in wanted if table.is_fresh()])
+    tables = {t.name: known.get(t.name) or TableProfile.unread(t.name) for t in wanted}
+    return Survey(tables, (), (), notes, _mistakes(workspace, tables, notes))
+
+
+def _mistakes(
+    workspace: Workspace, known: dict[str, TableProfile], notes: Notes
+) -> tuple[str, ...]:
+    if not notes.model_fields_set:
+        return ()
+    everything = {name: TableProfile.unread(name) for name in workspace.files.tables} | known
+    return tuple(text[:400] for text in islice(mistakes(notes, everything), _MAX_MISTAKES))
 
 
 def _affordable(wanted: Sequence[Table]) -> list[Table]:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from analytics_agent.catalog.joins.overlap import MIN_SHARED_VALUES
 from analytics_agent.catalog.naming import ColumnName, Ownership, entity, read_names
 from analytics_agent.catalog.records import Basis, ColumnProfile, Link, TableProfile
 from analytics_agent.catalog.words import common_start, stems, words
@@ -132,7 +133,12 @@ def _child_handles(column: _Column) -> Iterator[tuple[str, Basis]]:
             yield "".join(stems(name.name)), "name"
         if not (column.is_key and column.is_own):
             yield from _indirect_handles(column)
-    if (name.is_id or column.profile.family != "number") and (shape := _shape(column)):
+    is_varied = (column.profile.distinct or MIN_SHARED_VALUES) >= MIN_SHARED_VALUES
+    if (
+        is_varied
+        and (name.is_id or column.profile.family != "number")
+        and (shape := _shape(column))
+    ):
         yield f"shape:{shape}", "values"
 
 
@@ -202,7 +208,12 @@ def _nearby(filed: list[_Column], child: _Column) -> list[_Column]:
 
 
 def _fits(child: _Column, parent: _Column, basis: Basis) -> bool:
-    if not _alike(child, parent) or (basis != "name" and not parent.is_unique):
+    # One stray cell makes a column of ids text, which must not hide a join that its name states.
+    by_cast = basis == "name" and {child.profile.family, parent.profile.family} == {
+        "number",
+        "text",
+    }
+    if not (by_cast or _alike(child, parent)) or (basis != "name" and not parent.is_unique):
         return False
     if child.table is parent.table:
         return parent.is_key and not child.is_own and child is not parent

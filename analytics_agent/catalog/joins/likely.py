@@ -5,24 +5,25 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from analytics_agent.catalog.joins.guesses import guess_links
 from analytics_agent.catalog.naming import family
-from analytics_agent.catalog.records import Join, Link, TableProfile
+from analytics_agent.catalog.records import Catalog, Link, TableProfile
 
 
 def likely_links(
-    tables: Mapping[str, TableProfile], known: Iterable[Join], declared: Iterable[Link]
+    tables: Mapping[str, TableProfile], studied: Catalog, declared: Iterable[Link]
 ) -> Iterator[Link]:
-    """What the notes declare and what the names suggest, beyond the known joins."""
-    settled = {(join.child, join.child_columns) for join in known}
+    """What the notes declare and what the names suggest, beyond what was studied."""
+    settled = {(join.child, join.child_columns) for join in studied.joins}
+    measured = {name for name, table in studied.tables.items() if table.measured}
     for link in declared:
         if link.fits(tables) and (link.child, link.child_columns) not in settled:
             settled.add((link.child, link.child_columns))
             yield link
-    if all(table.measured for table in tables.values()):
+    if measured.issuperset(tables):
         return
     sizes = Counter(map(family, tables))
 
     def is_likely(link: Link) -> bool:
-        if tables[link.child].measured and tables[link.parent].measured:
+        if link.child in measured and link.parent in measured:
             return False  # the data has had its say
         ours, theirs = family(link.child), family(link.parent)
         # Two folders that each have a `customer_id` are as likely to be two businesses.

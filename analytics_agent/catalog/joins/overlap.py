@@ -7,6 +7,8 @@ from analytics_agent.catalog.records import Join, Link, TableProfile
 from analytics_agent.database.pool import Connection
 from analytics_agent.records import Record
 
+MIN_SHARED_VALUES = 5
+"""For a join that only the values suggest."""
 _SAMPLE_ROWS = 2_000
 _SAMPLED_FROM_ROWS = 200_000
 
@@ -57,19 +59,25 @@ class Overlap(Record):
 async def measure(
     connection: Connection, schema: str, link: Link, child: TableProfile, parent: TableProfile
 ) -> Overlap:
+    as_text = _types_differ(link, child, parent)
+
+    def compared(columns: tuple[str, ...]) -> sql.Composed:
+        spelling = sql.SQL("{}::text" if as_text else "{}")
+        return sql.SQL(", ").join(spelling.format(sql.Identifier(column)) for column in columns)
+
     parts = tuple(f"part_{number}" for number, _ in enumerate(link.child_columns))
     names: dict[str, sql.Composable] = {
         "child": sql.Identifier(schema, link.child),
-        "child_columns": listed(link.child_columns),
+        "child_columns": compared(link.child_columns),
         "child_parts": sql.SQL(", ").join(sql.Identifier("child", part) for part in parts),
         "parent": sql.Identifier(schema, link.parent),
-        "parent_columns": listed(link.parent_columns),
+        "parent_columns": compared(link.parent_columns),
         "parts": listed(parts),
         "limit": sql.Literal(_SAMPLE_ROWS),
     }
     # On a large table a glance rejects a wrong guess, and stands in if the full count times out.
     glance = Overlap(whole=False)
-    if child.row_count > _SAMPLED_FROM_ROWS and parent.key == link.parent_columns:
+    if child.row_count > _SAMPLED_FROM_ROWS and parent.key == link.parent_columns and not as_text:
         if rows := await attempt(connection, sql.SQL(_SAMPLE).format(**names), PROBE_SECONDS):
             fields = ("child_rows", "child_values", "matched_child_rows", "shared_values")
             glance = glance.model_copy(update=dict(zip(fields, rows[0], strict=True)))
@@ -93,7 +101,7 @@ def confirms(overlap: Overlap, link: Link) -> bool:
         return is_extract or max(found, overlap.matched_child_rows / overlap.child_rows) >= 0.5
     if link.basis == "noun" and used is not None and used < 0.02:
         return False  # a `rating` from 1 to 5 is found among any table of ratings' ids
-    return found >= 0.9 and (link.basis != "values" or overlap.shared_values >= 5)
+    return found >= 0.9 and (link.basis != "values" or overlap.shared_values >= MIN_SHARED_VALUES)
 
 
 def as_join(overlap: Overlap, link: Link, child: TableProfile, parent: TableProfile) -> Join:
@@ -126,4 +134,11 @@ def as_join(overlap: Overlap, link: Link, child: TableProfile, parent: TableProf
         orphans=overlap.child_rows - overlap.matched_child_rows if overlap.whole else None,
         childless=parent.row_count - overlap.matched_parent_rows if overlap.whole else None,
         declared=link.basis == "declared",
+        as_text=_types_differ(link, child, parent),
     )
+
+
+def _types_differ(link: Link, child: TableProfile, parent: TableProfile) -> bool:
+    ours, theirs = ({c.name: c.family or c.type for c in t.columns} for t in (child, parent))
+    pairs = zip(link.child_columns, link.parent_columns, strict=True)
+    return any(ours[mine] != theirs[other] for mine, other in pairs)
