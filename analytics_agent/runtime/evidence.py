@@ -110,7 +110,7 @@ async def register_evidence(
         figures=[figure.model_dump(mode="json", exclude_defaults=True) for figure in check.figures],
     )
     await ledger.append(evidence)
-    return _reply(evidence, check, executions)
+    return _reply(evidence, check, cited)
 
 
 async def list_evidence(
@@ -236,13 +236,8 @@ def _within(records: Sequence[R], size_bytes: int) -> list[R]:
     return [record for record, size in zip(records, sizes, strict=True) if size <= size_bytes]
 
 
-def _reply(evidence: Evidence, check: ClaimCheck, executions: list[Execution]) -> Registered:
-    own = (
-        warning.model_copy(update={"execution_id": warning.execution_id or execution.id})
-        for execution in executions
-        for warning in execution.warnings
-    )
-    warnings = list(dict.fromkeys([*own, *check.warnings]))
+def _reply(evidence: Evidence, check: ClaimCheck, cited: list[Cited]) -> Registered:
+    warnings = [warning for one in cited for warning in one.warnings]
     figures = _within(check.figures, _LIST_BYTES)
     if len(figures) < len(check.figures):
         figures = _within(sorted(check.figures, key=lambda f: f.status != "unbound"), _LIST_BYTES)

@@ -77,6 +77,10 @@ def _period(match: re.Match[str]) -> Period:
     return period
 
 
+def order(period: Period) -> tuple[int, ...]:
+    return tuple(period.get(part, 0) for part in PARTS)
+
+
 def months(period: Period) -> range:
     """The months of the year that a period touches."""
     for part, length in (("month", 1), ("quarter", 3), ("half", 6)):

@@ -40,6 +40,10 @@ class Quantity:
     def is_bare(self) -> bool:
         return self.kind == "plain" and not (self.currencies or self.unit or self.signed)
 
+    def is_like(self, other: "Quantity") -> bool:
+        mine, theirs = ((q.kind, bool(q.currencies), q.unit) for q in (self, other))
+        return mine == theirs
+
     def holds(self, true: float, *, alone: bool = False) -> bool:
         """Whether it is a fair statement of `true`.
 
@@ -136,7 +140,7 @@ _FRACTION = re.compile(
 _HEDGE = re.compile(rf"(?<!\w)({_any(units.HEDGES)})\s*(?:an?\s)?[*_]*$", re.IGNORECASE)
 _TRAILING = re.compile(rf"(?:\s\w+(?=\s))??\s?({_any(units.TRAILING_HEDGES)})(?!\s?\d|\w| than)")
 _BEFORE_RANGE = plain.GRAMMAR | {"take", "takes", "took", "rose", "fell", "grew", "aged"}
-_RANGE = re.compile(r"\s?[-–]\s?| to | and ")
+_RANGE = re.compile(r"\s?[-–]\s?| to | and | vs\.? | versus ")
 
 
 def find_quantities(text: str) -> list[tuple[int, Quantity]]:
@@ -234,7 +238,7 @@ def _share_marks(text: str, low: Quantity, high: Quantity) -> tuple[Quantity, Qu
     before = ["", *text[max(0, low.start - 20) : low.start].lower().split()][-1]
     if joint[0] == " to " and before.isalpha() and before not in _BEFORE_RANGE:
         return low, high
-    if joint[0] == " and " and not opened and not high.unit:
+    if joint[0].strip() in ("and", "vs", "vs.", "versus") and not opened and not high.unit:
         return low, high
     size = units.SCALES.get(text[high.start : high.end].lower().lstrip("r$€£0123456789., "), 1)
     size = size if high.rough and low.value * size <= high.value else 1

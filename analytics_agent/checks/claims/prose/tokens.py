@@ -1,8 +1,9 @@
 """A sentence as words, marks, periods and quantities."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.periods import Period, find_periods
@@ -25,6 +26,7 @@ _PIECE = re.compile(
     r"|(?P<mark>[,;:()–—→]|(?<!\S)-(?!\S)|(?<=§)-(?=§))"
 )
 _TRAILING = re.compile("|".join(rf"\b{p}\b(?! than)" for p in TRAILING_HEDGES if p != "+"))
+_PLURAL = re.compile(r"(?:[^s'’]s|\b(?:men|women|people|children))$", re.IGNORECASE)
 _PASSED_OVER = plain.GRAMMAR | {"yet", "get", "got", "make", "made", "place", "placed", "arrive"}
 
 
@@ -39,7 +41,7 @@ class Token:
     negated: bool = False
     quantity: Quantity | None = None
     period: Period | None = None
-    rows: "dict[str, frozenset[int]] | None" = None
+    rows: dict[str, frozenset[int]] = field(default_factory=dict)
     """For the mention of a label: the rows that have it, by the name of their dimension."""
     count: int | None = None
     """The 5 of "top 5"."""
@@ -49,8 +51,29 @@ class Token:
         return bool(self.key) and self.word not in plain.GRAMMAR
 
     @property
+    def is_mention(self) -> bool:
+        return bool(self.rows or self.period)
+
+    @property
     def is_verb(self) -> bool:
         return self.key in words.VERB_KEYS or self.word in plain.AUXILIARIES
+
+
+def keys_of(tokens: Iterable[Token]) -> frozenset[str]:
+    return frozenset(token.key for token in tokens if token.is_content)
+
+
+def noun_phrase(tokens: list[Token]) -> list[Token]:
+    """The noun phrase that the tokens open with, without its articles. A plural ends it."""
+    found: list[Token] = []
+    for token in dropwhile(lambda token: token.word in plain.ARTICLES, tokens):
+        compares = token.word in comparing.MOVEMENTS or token.word in comparing.COMPARATIVES
+        if not (token.is_content or token.is_mention) or (found and (token.is_verb or compares)):
+            break
+        found.append(token)
+        if _PLURAL.search(token.text):
+            break
+    return found
 
 
 def tokenize(sentence: str) -> list[Token]:

@@ -106,6 +106,15 @@ def _keys(words: list[str]) -> Iterator[str]:
             negate = False
 
 
+def knows(lexicon: frozenset[str], word_key: str) -> bool:
+    """Whether a sentence's word is among a query's keys, or may stand for one of them."""
+    return word_key in lexicon or not lexicon.isdisjoint(concepts.RELATED.get(word_key, ()))
+
+
+MEASURES = frozenset(concepts.MEASURES)
+ENTITIES = frozenset(concepts.ENTITIES)
+TRAITS = frozenset(concepts.TRAITS).union(map(opposite, concepts.TRAITS))
+STATISTICS = frozenset(concepts.STATISTICS) | {"max", "min"}
 CONCEPT_KEYS = frozenset(_TABLES)
 PEOPLE_KEYS = frozenset(map(key, concepts.PEOPLE))
 PLAIN_KEYS = frozenset(map(key, plain.PLAIN | _COMPARING)) - CONCEPT_KEYS | PEOPLE_KEYS

@@ -11,7 +11,7 @@ from analytics_agent.checks.claims.vocabulary import concepts
 from analytics_agent.checks.claims.vocabulary.places import OTHER_NAMES
 from analytics_agent.checks.query import syntax
 
-_NEGATED = {"=": "<>", "<>": "=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
+NEGATED = {"=": "<>", "<>": "=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _DEADLINES = words.all_keys(concepts.DEADLINES)
 _PARTS = {"year": "year", "quarter": "quarter", "month": "month", "hour": "hour"}
 _PARTS |= {"dow": "weekday", "isodow": "weekday", "weekday": "weekday"}
@@ -32,6 +32,8 @@ class Condition:
     """Each way to say it, as keys. `>1000` is the key of "more than 1,000"."""
     routine: bool = False
     """Whether it only tidies the data, and so need not be said."""
+    on_groups: bool = False
+    """Whether it compares an aggregate, as HAVING does."""
     start: date | None = None
     end: date | None = None
     """The day after the last."""
@@ -82,7 +84,7 @@ def _conditions(node: exp.Expr, positive: bool) -> Iterator[Condition]:
     else:
         for left, operator, right in syntax.comparisons(node):
             if left.find(exp.Column, exp.Star):
-                yield from _bound(text, left, operator if positive else _NEGATED[operator], right)
+                yield from _bound(text, left, operator if positive else NEGATED[operator], right)
 
 
 def _subject(node: exp.Expr) -> frozenset[str]:
@@ -200,4 +202,5 @@ def _threshold(text: str, left: exp.Expr, operator: str, value: float) -> Condit
         keys.append("adult" if ">" in operator else "child")
     if value == 0 and column & {"late"} and ">" not in operator:
         keys += ["!late", "early"]
-    return Condition(text, column, tuple(frozenset([key]) for key in keys), routine=keys[0] == ">0")
+    voices = tuple(frozenset([key]) for key in keys)
+    return Condition(text, column, voices, keys[0] == ">0", left.find(exp.AggFunc) is not None)

@@ -146,6 +146,7 @@ class Calendar:
             for row in zip(*columns, strict=True)
         ]
         self.parts = {part for moment in self.moments for part in moment}
+        self.grain = max(self.parts, key=periods.PARTS.index, default="")
         self._rows: dict[str, dict[int | None, set[int]]] = {}
 
     def knows(self, part: str) -> bool:
@@ -160,7 +161,7 @@ class Calendar:
         return frozenset(set.intersection(*(self._rows[p][n] for p, n in period.items())))
 
     def order(self, row: int) -> tuple[int, ...]:
-        return tuple(self.moments[row].get(part, 0) for part in periods.PARTS)
+        return periods.order(self.moments[row])
 
 
 def _part(moment: Period, part: str) -> int | None:

@@ -5,16 +5,15 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose import periods, words
 from analytics_agent.checks.claims.prose.quantities import Quantity
+from analytics_agent.checks.claims.prose.words import ENTITIES, STATISTICS
 from analytics_agent.checks.claims.results.recipes import Recipe
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, units
 from analytics_agent.checks.claims.vocabulary.places import OTHER_NAMES
 from analytics_agent.checks.claims.vocabulary.units import UNITS, Unit
 from analytics_agent.gateway.results import Cell
 
-STATISTICS = frozenset(concepts.STATISTICS) | {"max", "min"}
-ENTITIES = frozenset(concepts.ENTITIES)
 _MARKS = words.all_keys([*UNITS, *units.CURRENCIES, *units.SCALES])
 FORMAL = frozenset(concepts.GENERIC) | STATISTICS | _MARKS | {"amount"}
 """Keys that say how a column is computed, and nothing of what it is about."""
@@ -102,6 +101,25 @@ class Measure:
         return named or ENTITIES & (rows | self.recipe.keys | self.recipe.inputs)
 
     @cached_property
+    def routine_keys(self) -> frozenset[str]:
+        return frozenset().union(*(c.keys for c in self.recipe.conditions if c.routine))
+
+    @cached_property
+    def period(self) -> periods.Period:
+        """The period in a name such as `revenue_2017` or `nov_orders`."""
+        found = list(periods.find_periods(self.name.replace("_", " ").title()))
+        return found[0][2] if len(found) == 1 else {}
+
+    @property
+    def is_centre(self) -> bool:
+        return bool(self.names & {"average", "median"}) and not self.percent
+
+    @property
+    def is_in_points(self) -> bool:
+        is_subtracted = "subtract" in self.operations and "divide" not in self.operations
+        return is_subtracted or not {"pp", "points", "pts"}.isdisjoint(self.atoms)
+
+    @cached_property
     def is_whole(self) -> bool:
         return all(value is None or value.is_integer() for value in self.values)
 
@@ -122,8 +140,11 @@ class Measure:
             ENTITIES | words.PEOPLE_KEYS | {"count"}
         )
         is_tally = self.operations == {"total"} and not self.recipe.inputs - concepts.TRAITS.keys()
-        counts = counts or (is_tally and not self.unit)
-        return bool(counts) and not (self.is_money or self.percent) and self.is_whole
+        return (
+            bool(counts or (is_tally and not self.unit))
+            and not (self.is_money or self.percent)
+            and self.is_whole
+        )
 
     @cached_property
     def is_change(self) -> bool:

@@ -12,7 +12,7 @@ from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.results.conditions import Condition, read_conditions
 from analytics_agent.checks.claims.vocabulary.concepts import MARKED
 from analytics_agent.checks.query import syntax
-from analytics_agent.checks.query.aggregates import aggregate, is_aggregated
+from analytics_agent.checks.query.aggregates import aggregate, is_aggregated, partition
 from analytics_agent.checks.query.blocks import Block, Query, Term, TooComplex
 from analytics_agent.checks.query.grounding import grounded_outputs
 from analytics_agent.ledger.records import Execution
@@ -46,6 +46,8 @@ class Recipe:
     """The keys of the columns whose values it takes in."""
     keys: set[str] = field(default_factory=set)
     """Every other key that is true of it."""
+    partition: set[str] = field(default_factory=set)
+    """The keys of the columns within which a window sums."""
     tables: list[str] = field(default_factory=list)
     operations: set[str] = field(default_factory=set)
     literals: set[float] = field(default_factory=set)
@@ -240,6 +242,10 @@ class _Tracer:
             recipe.keys |= {"percentile", f"{100 * share:g}"}
         if found.window:
             recipe.operations.add("cumulative" if found.window.args.get("order") else "window")
+            within = (
+                c for node in partition(term.block, found.window) for c in syntax.columns(node)
+            )
+            recipe.partition |= words.all_keys(column.name for column in within)
         if found.distinct:
             recipe.operations.add("distinct")
         if isinstance(found.call, exp.Count):

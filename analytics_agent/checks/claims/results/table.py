@@ -11,7 +11,7 @@ from analytics_agent.checks.claims.results.dimensions import Calendar, Dimension
 from analytics_agent.checks.claims.results.measures import Measure, number
 from analytics_agent.checks.claims.results.recipes import Recipe, read_recipes
 from analytics_agent.gateway.results import Cell, Result
-from analytics_agent.ledger.records import Execution
+from analytics_agent.ledger.records import Execution, Finding
 
 _NUMERIC = {"smallint", "integer", "bigint", "numeric", "real", "double precision", "interval"}
 _IDENTIFIERS = {"id", "code", "zip", "prefix"}
@@ -30,6 +30,14 @@ class Cited:
     @cached_property
     def table(self) -> "Table":
         return Table(self)
+
+    @property
+    def warnings(self) -> list[Finding]:
+        """The query's warnings, each with the execution that shows it."""
+        return [
+            warning.model_copy(update={"execution_id": warning.execution_id or self.execution.id})
+            for warning in self.execution.warnings
+        ]
 
 
 class Table:
@@ -95,11 +103,27 @@ class Table:
         cut = (limit is not None and size >= limit) or size < self.result.row_count
         return not (cut or self.shape.offset)
 
+    def starts_at(self, measure: Measure, sign: int) -> bool:
+        """Whether the first row is sure to hold a column's highest (1) or lowest (-1) value."""
+        position, direction = self.shape.order or (-1, 0)
+        sorter = self.recipes[position]
+        follows = position == measure.position or (
+            measure.is_share and measure.recipe.inputs == sorter.inputs
+        )
+        return follows and direction == sign != 0 and not self.shape.offset
+
     @cached_property
-    def is_one_of_many(self) -> bool:
-        """Whether its only row is one with a label, rather than a summary of all the data."""
+    def has_choice(self) -> bool:
+        """Whether a sentence must say which row it means: there are, or could be, several."""
         labels = [self.recipes[at] for at in self._label_positions]
-        return any(recipe.grounded and not recipe.opaque for recipe in labels)
+        has_label = any(recipe.grounded and not recipe.opaque for recipe in labels)
+        is_looked_up = self.is_listing and self.is_complete and bool(self.recipes[0].conditions)
+        return len(self.rows) > 1 or (has_label and not is_looked_up)
+
+    @cached_property
+    def is_listing(self) -> bool:
+        """Whether its rows are a table's own, rather than groups."""
+        return not any(r.is_key or r.opaque or r.operations & _AGGREGATES for r in self.recipes)
 
     @cached_property
     def row_counter(self) -> Measure:

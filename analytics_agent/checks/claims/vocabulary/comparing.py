@@ -39,6 +39,7 @@ JUDGEMENTS = listed(
 )
 # These turn over unless a duration is meant: the fastest growth is the highest.
 SPEEDS = listed("faster fastest quicker quickest slower slowest")
+PEAKS = listed("peak peaked peaks peaking bottomed trough record_high record_low all_time_high")
 # These speak of size, whatever else the sentence measures.
 SIZES = listed("largest biggest smallest top leading busiest")
 

@@ -161,6 +161,7 @@ MARKED = frozenset(TRAITS) | listed(
     """freight profit margin discount tax tip commission budget forecast bonus
     median deviation variance percentile correlation cumulative"""
 )
+NARROW = MARKED | listed("charge cost typical")
 MONEY = listed(
     """revenue spend earn pay price cost ticket freight profit discount tax tip commission
     budget salary income bonus"""

@@ -63,7 +63,8 @@ NOUNS = listed(
     finding note metric kpi rest remainder lot part bulk majority minority half place position spot
     way side home region area nation country state city contributor driver mix timestamp history
     lifetime range high low rank ranking population cohort line experience quality trend pace
-    study trial goods merchandise survey experiment test fleet network system service team organization
+    study trial goods merchandise
+    survey experiment test fleet network system service team organization
     organisation program
     year_over_year year_on_year month_over_month month_on_month quarter_over_quarter"""
 )
@@ -80,3 +81,7 @@ ADJECTIVES = listed(
     another additional extra"""
 )
 PLAIN = GRAMMAR | VERBS | NOUNS | ADJECTIVES
+
+RANGING = listed("range ranges ranged ranging vary varies varied varying")
+THROUGH = listed("to through until - –")
+WHOLE = listed("total all overall national nationally nationwide whole entire")

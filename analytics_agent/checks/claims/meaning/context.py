@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from analytics_agent.checks.claims.binding.mentions import is_beside, whole_number
+from analytics_agent.checks.claims.meaning.mentions import is_beside, whole_number
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.quantities import Quantity
 from analytics_agent.checks.claims.prose.tokens import Token
-from analytics_agent.checks.claims.results.conditions import threshold_key
+from analytics_agent.checks.claims.results.conditions import NEGATED, threshold_key
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
 
@@ -15,7 +15,7 @@ _BOUNDS = (">", ">=", "<", "<=")
 
 def mark_context(tokens: list[Token], table: Table) -> list[Token]:
     """Each such number becomes a word, whose key the bound column must know like any other."""
-    tokens = mark_ranks(tokens)
+    tokens = _every_for_none(mark_ranks(tokens), table)
     used: set[str] = set()
     # In "over 1,000 orders were over R$1,000" only the last is the threshold.
     for at in reversed(range(len(tokens))):
@@ -57,6 +57,20 @@ def mark_ranks(tokens: list[Token]) -> list[Token]:
         else:
             found.append(token)
     return found
+
+
+def _every_for_none(tokens: list[Token], table: Table) -> list[Token]:
+    """ "No seller exceeds 5M" says that every seller has at most 5M."""
+    first = tokens[0]
+    figures = [(token, token.quantity) for token in tokens if token.quantity]
+    if not first.negated or first.key[1:] not in table.keys or len(figures) != 1:
+        return tokens
+    ((figure, quantity),) = figures
+    if quantity.hedge not in _BOUNDS:
+        return tokens
+    flipped = replace(figure, quantity=replace(quantity, hedge=NEGATED[quantity.hedge]))
+    every = replace(first, word="every", key="every", negated=False)
+    return [every, *(flipped if token is figure else token for token in tokens[1:])]
 
 
 def _follows_article(found: list[Token]) -> bool:

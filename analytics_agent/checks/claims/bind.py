@@ -1,0 +1,113 @@
+"""Bind one figure to one result, or say why it cannot be."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from analytics_agent.checks.claims import explain
+from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.readings import readings
+from analytics_agent.checks.claims.readings.amounts import Reading
+from analytics_agent.checks.claims.readings.comparisons import compare
+from analytics_agent.checks.claims.rules import OF_MEANING, OF_SUPPORT, objection
+from analytics_agent.checks.claims.rules.strangers import stranger
+
+
+class Fit(IntEnum):
+    """How far a figure got, so that among several results the nearest miss is reported."""
+
+    NO_CELL = 0
+    OTHER_MEANING = 1
+    OTHER_MEANING_SAME_VALUE = 2
+    OTHER_VALUE = 3
+    NOT_BORNE_OUT = 4
+    BOUND = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    topic: Topic
+    fit: Fit
+    reading: Reading | None = None
+    """The one that holds, or else the likeliest meant."""
+    objection: str | None = None
+
+    @property
+    def reason(self) -> str:
+        """Worked out only for the miss that is reported, since a hint may search the result."""
+        if self.objection:
+            return self.objection
+        if self.reading:
+            return explain.other_value(self.topic, self.reading)
+        return explain.no_cell(self.topic)
+
+
+def bind(topic: Topic) -> Outcome:
+    found = readings(topic)
+    if not found:
+        return Outcome(topic, Fit.NO_CELL)
+    objections = [objection(OF_MEANING, topic, reading) for reading in found]
+    meant = _best_named(topic, [r for r, o in zip(found, objections, strict=True) if not o])
+    if not meant:
+        at = found.index(_nearest(topic, found))
+        fit = Fit.OTHER_MEANING_SAME_VALUE if _holds(topic, found[at]) else Fit.OTHER_MEANING
+        return Outcome(topic, fit, found[at], objections[at])
+    is_named = not topic.quantity.is_bare and topic.names(meant[0].measure)
+    alone = len(found) == 1 or (len(meant) == 1 and is_named)
+    outcome = Outcome(topic, Fit.OTHER_VALUE, _nearest(topic, meant))
+    for reading in meant:
+        if _holds(topic, reading, alone=alone):
+            if not (problem := objection(OF_SUPPORT, topic, reading)):
+                return Outcome(topic, Fit.BOUND, reading)
+            outcome = Outcome(topic, Fit.NOT_BORNE_OUT, reading, problem)
+    return outcome
+
+
+def bind_across(topic: Topic, bound: list[Outcome]) -> Outcome | None:
+    """A figure that follows from two others of its sentence, which different results hold.
+
+    Such is the 4.4% in "262 of 6,000 orders (4.4%)", or the 50% in "up 50%, from 2M to 3M".
+    """
+    levels = [
+        (o.topic.clause, o.reading) for o in bound if o.reading and o.topic.quantity.kind == "plain"
+    ]
+    if len(levels) != 2 or (not topic.difference and topic.quantity.kind == "plain"):
+        return None
+    levels.sort(key=lambda level: level[0].is_denominator or level[0].preposition == "from")
+    top, bottom, *more = (operand for _, reading in levels for operand in reading.operands)
+    one, other = top.measure, bottom.measure
+    if (
+        more
+        or top.table is bottom.table
+        or (one.is_count, one.unit) != (other.is_count, other.unit)
+    ):
+        return None
+    if stranger(topic, one.lexicon | other.lexicon, is_named=True):
+        return None
+    holding = (r for r in compare(topic, top, bottom, levels[0][1].selection) if _holds(topic, r))
+    return next((Outcome(topic, Fit.BOUND, reading) for reading in holding), None)
+
+
+def _best_named(topic: Topic, found: list[Reading]) -> list[Reading]:
+    quantity = topic.quantity
+    if quantity.is_bare and not quantity.is_whole and not quantity.grouped:
+        found = [r for r in found if r.derivation or not r.measure.is_count] or found
+    single = dict.fromkeys(reading.measure for reading in found if len(reading.measures) == 1)
+    best = topic.best_named(list(single))
+    return [reading for reading in found if reading.measures[1:] or reading.measure in best]
+
+
+def _nearest(topic: Topic, found: list[Reading]) -> Reading:
+    return min(found, key=lambda reading: abs(abs(reading.value) - abs(topic.quantity.value)))
+
+
+def _holds(topic: Topic, reading: Reading, *, alone: bool = False) -> bool:
+    quantity, measure = topic.quantity, reading.measure
+    if quantity.grouped and measure.is_count and not reading.derivation:
+        quantity = replace(quantity, value=quantity.grouped, step=1)
+    if (
+        topic.clause.edge
+        and len(reading.selection.rows) == 1
+        and not measure.names & {"min", "max"}
+    ):
+        quantity = replace(quantity, hedge=topic.clause.edge)
+    return quantity.holds(reading.value, alone=alone)

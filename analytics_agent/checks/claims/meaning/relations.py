@@ -1,0 +1,82 @@
+"""Whether a figure states a level, or how two values differ."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from analytics_agent.checks.claims.meaning.clauses import Clause
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of
+from analytics_agent.checks.claims.results.measures import Measure
+from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed
+
+_SIGNS = comparing.MOVEMENTS | comparing.COMPARATIVES
+_BEFORE_LEVEL = listed("to from reached reaching hit hitting vs versus against than →")
+_PHRASAL = listed(
+    "make makes made making add adds added end ended rack racked pick picked sign signed"
+)
+_GAPS = listed("gap difference apart spread")
+
+
+@dataclass(frozen=True)
+class Difference:
+    word: str = ""
+    """What gives its direction; empty for a gap, or a figure with its own sign."""
+    is_gap: bool = False
+
+    def sign(self, measure: Measure) -> int:
+        return direction(self.word, measure) if self.word else 1
+
+
+def difference(clause: Clause) -> Difference | None:
+    if clause.is_denominator:
+        return None
+    quantity = clause.quantity
+    cue = _cue_after(clause) or _cue_before(clause)
+    if cue or quantity.kind == "points" or clause.figure.text.startswith("+"):
+        word = cue.word if cue and cue.word in _SIGNS and not quantity.signed else ""
+        return Difference(word, is_gap=not word and not quantity.signed and clause.says(*_GAPS))
+    # The second in "sales rose 5% in May and 7% in June".
+    last = clause.earlier[0] if clause.earlier else None
+    if not last or clause.is_aside or clause.preposition in _BEFORE_LEVEL - {"vs", "versus"}:
+        return None
+    repeats = not keys_of(clause.head) and last.quantity.kind == quantity.kind
+    return difference(last) if repeats or clause.preposition == "by" else None
+
+
+def _cue_after(clause: Clause) -> Token | None:
+    """ "5% higher", "a 5% drop", "31 more orders"."""
+    for at, token in enumerate(clause.tail[:3]):
+        is_verb = at and token.word.endswith(("ed", "fell", "rose", "grew", "lost"))
+        if token.word in _SIGNS or token.key == "change":
+            return None if is_verb or token.word in ("led", "leads") else token
+        if not token.is_content or token.is_verb:
+            break
+    return None
+
+
+def _cue_before(clause: Clause) -> Token | None:
+    """ "Rose 5%", "a gap of 3", "beat it by 2", but not "rose to 5"."""
+    preposition = clause.preposition
+    is_noun = clause.says("growth", *_GAPS)
+    if preposition in _BEFORE_LEVEL or (clause.is_aside and not is_noun):
+        return None
+    for before, token in reversed(list(pairwise([clause.figure, *clause.head]))):
+        if (
+            token.word in ("at", "with", *_BEFORE_LEVEL - {"from", "to"})
+            and preposition != "by"
+            and not is_noun
+        ):
+            break
+        if token.word == "up" and before.word in _PHRASAL:
+            continue
+        moves = token.word in comparing.MOVEMENTS or token.key == "change"
+        if moves or (token.word in comparing.COMPARATIVES and preposition == "by"):
+            return token
+    return None
+
+
+def direction(word: str, measure: Measure, signs: dict[str, int] = _SIGNS) -> int:
+    """Whether a word points up or down for a column: a better delay is a lower one."""
+    is_time = bool(measure.unit and measure.unit.family == "time")
+    if word in comparing.JUDGEMENTS:
+        return -signs[word] if is_time or measure.names & concepts.UNWELCOME else signs[word]
+    return -signs[word] if word in comparing.SPEEDS and not is_time else signs[word]

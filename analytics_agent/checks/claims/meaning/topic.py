@@ -1,0 +1,139 @@
+"""What a figure is said to measure, and which columns that names best."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from analytics_agent.checks.claims.meaning import ranks, rows
+from analytics_agent.checks.claims.meaning.clauses import Clause
+from analytics_agent.checks.claims.meaning.relations import Difference, difference
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of
+from analytics_agent.checks.claims.prose.words import ENTITIES, STATISTICS, knows
+from analytics_agent.checks.claims.results.measures import FORMAL, UNSPECIFIC, Measure
+from analytics_agent.checks.claims.results.table import Table
+from analytics_agent.checks.claims.vocabulary import concepts
+
+_COUNTABLE = ENTITIES | words.PEOPLE_KEYS | words.TRAITS
+_ROLES = {"change", "total", "share", "rate", "count"}
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What is known of a sentence beyond the one result."""
+
+    labels: frozenset[int] = frozenset()
+    """Where it names a row or a filter's value of any cited result."""
+    heard: frozenset[str] = frozenset()
+    """The keys of the headings and introductions before it."""
+    is_dated: bool = False
+    """Whether those name a period."""
+
+
+class Topic:
+    """One figure's clause, read against one result."""
+
+    def __init__(self, clause: Clause, table: Table, around: Surroundings) -> None:
+        self.clause, self.table, self.around = clause, table, around
+        self.quantity = clause.quantity
+
+    @cached_property
+    def selection(self) -> rows.Selection:
+        return rows.select(self.clause, self.table)
+
+    @cached_property
+    def difference(self) -> Difference | None:
+        return difference(self.clause)
+
+    @cached_property
+    def ranks(self) -> list[ranks.Rank]:
+        return ranks.rank_claims(self.clause)
+
+    @cached_property
+    def counts(self) -> bool:
+        """Whether the figure is a number of things, as in "6,534 orders"."""
+        noun = self.clause.noun[-1:]
+        return self.quantity.is_bare and any(t.rows or t.key in _COUNTABLE for t in noun)
+
+    @cached_property
+    def subject(self) -> list[Token]:
+        """Its own words and, if they name no measure, those of the like figure before it."""
+        clause, own = self.clause, self.clause.own
+        naming = words.MEASURES.union(
+            words.TRAITS, *(measure.alias - FORMAL - ENTITIES for measure in self.table.measures)
+        )
+        has_noun = self.counts or keys_of(clause.noun) & ENTITIES
+        if clause.is_denominator or has_noun or keys_of(own) & naming:
+            return own
+        listed = [other for other in clause.later[:1] if not keys_of(other.head)]
+        for other in (*clause.earlier, *listed):
+            taken = [token for token in other.own if token.key in naming | ENTITIES]
+            alike = other.quantity.is_like(self.quantity)
+            if taken and not other.is_denominator and (alike or self.quantity.kind != "plain"):
+                if alike and not keys_of(own) & STATISTICS:
+                    taken += [token for token in other.own if token.key in STATISTICS]
+                return [*own, *taken]
+        return [*own, *(token for token in clause.setting if token.key in naming)]
+
+    @cached_property
+    def near(self) -> frozenset[str]:
+        return keys_of(self.subject)
+
+    @cached_property
+    def said(self) -> frozenset[str]:
+        """Whatever the figure may lean on to say what its column is."""
+        return self.near.union(*map(keys_of, self._other_scopes))
+
+    @cached_property
+    def _other_scopes(self) -> list[list[Token]]:
+        clause = self.clause
+        if clause.is_denominator:
+            return []
+        others = clause.earlier if self.counts else (*clause.earlier, *clause.later)
+        return [*(other.own for other in others), clause.setting, clause.remark]
+
+    def names(self, measure: Measure) -> bool:
+        return any(knows(measure.names, key) for key in self.said - FORMAL)
+
+    def best_named(self, measures: list[Measure]) -> list[Measure]:
+        """The columns that no other beats at matching the words, the nearest words first."""
+        for keys in (self.near, *map(keys_of, self._other_scopes[:-1])):
+            keys -= _ROLES
+            measures = _unbeaten(
+                {m: frozenset(k for k in keys if knows(m.names, k)) for m in measures}
+            )
+            measures = _unbeaten({m: keys & m.names for m in measures})
+        # `sales` and `revenue` share a key, so between them the very word decides.
+        stems = {words.stem(token.word) for token in self.subject}
+        spelled = {m: len(stems.intersection(map(words.stem, m.atoms))) for m in measures}
+        measures = [
+            m
+            for m in measures
+            if all(spelled[m] >= spelled[o] for o in measures if o.alias == m.alias)
+        ]
+        # "Customers" means `customers` rather than `gold_customers`.
+        whole = [m for m in measures if m.names & self.said and self._says_all_of(m)]
+        return [
+            m
+            for m in measures
+            if m in whole or not any(m.names & self.said <= o.names for o in whole)
+        ]
+
+    def _says_all_of(self, measure: Measure) -> bool:
+        return all(is_said(key, self.said) for key in measure.alias - UNSPECIFIC)
+
+
+def is_said(key: str, said: frozenset[str]) -> bool:
+    """Whether a key of the query is among a sentence's, or stands close enough to one."""
+    is_lack = key in ("!", "missing") or (key[0] == "!" and key[1:] not in words.TRAITS)
+    if is_lack and (
+        "missing" in said or (key in ("!", "missing") and any(k[0] == "!" for k in said))
+    ):
+        return True
+    # "Paid" says `revenue`, but only a narrow word such as "fee" says `freight`.
+    others = said & concepts.NARROW if key in concepts.MARKED else said
+    return key in said or any(key in concepts.RELATED.get(other, ()) for other in others)
+
+
+def _unbeaten(matched: dict[Measure, frozenset[str]]) -> list[Measure]:
+    distinct = set(matched.values())
+    return [m for m, keys in matched.items() if not any(keys < other for other in distinct)]

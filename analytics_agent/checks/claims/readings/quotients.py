@@ -1,0 +1,67 @@
+"""Two columns of the same rows: a rate, an amount per order, or both added up."""
+
+from collections.abc import Iterator
+
+from analytics_agent.checks.claims.meaning.rows import Selection
+from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.prose.tokens import keys_of
+from analytics_agent.checks.claims.prose.words import ENTITIES, knows
+from analytics_agent.checks.claims.readings.amounts import Amount, Reading, amount
+from analytics_agent.checks.claims.results.measures import Measure
+
+
+def quotients(topic: Topic, measure: Measure, selection: Selection) -> Iterator[Reading]:
+    clause, table = topic.clause, topic.table
+    is_percent = topic.quantity.kind == "percent"
+    if not (is_percent or clause.says("per", "average", "and", "plus", "including")):
+        return
+    if not _is_tally(measure) or not (top := amount(measure, selection, table)):
+        return
+    for other in table.measures:
+        if other is measure or not _is_tally(other):
+            continue
+        bottom = amount(other, selection, table)
+        if bottom and bottom.value:
+            yield from (_rate if is_percent else _per_or_plus)(topic, top, bottom, selection)
+
+
+def _is_tally(measure: Measure) -> bool:
+    return measure.is_count or (measure.is_additive and not measure.percent)
+
+
+def _named(measure: Measure, keys: frozenset[str]) -> bool:
+    return any(knows(measure.names, key) for key in keys)
+
+
+def _rate(topic: Topic, top: Amount, bottom: Amount, selection: Selection) -> Iterator[Reading]:
+    base = keys_of(topic.clause.after("of"))
+    telling = top.measure.names - bottom.measure.names
+    if top.measure.is_count != bottom.measure.is_count:
+        return
+    # Where no column is named as the base, a count is a part of the larger count.
+    is_unnamed = not any(_named(measure, base) for measure in topic.table.measures)
+    is_whole = is_unnamed and bottom.measure.is_count and top.value <= bottom.value
+    is_part = any(knows(telling, key) for key in topic.near - base)
+    if is_part and (is_whole or _named(bottom.measure, base)):
+        yield Reading(100 * top.value / bottom.value, [top, bottom], selection, f"{top} / {bottom}")
+
+
+def _per_or_plus(
+    topic: Topic, top: Amount, bottom: Amount, selection: Selection
+) -> Iterator[Reading]:
+    clause, operands = topic.clause, [top, bottom]
+    one, other = top.measure, bottom.measure
+    if not (factor := one.factor(topic.quantity)):
+        return
+    per = keys_of(clause.after("per"))
+    if not per and clause.says("average"):
+        per = topic.near & ENTITIES - keys_of(clause.noun)
+    if other.is_count and _named(other, per):
+        implied = frozenset(["average", "ticket"])
+        yield Reading(
+            factor * top.value / bottom.value, operands, selection, f"{top} / {bottom}", implied
+        )
+    both = topic.near & (one.names - other.names) and topic.near & (other.names - one.names)
+    is_sum = one.position < other.position and clause.says("and", "plus", "including")
+    if both and is_sum and factor == other.factor(topic.quantity):
+        yield Reading(factor * (top.value + bottom.value), operands, selection, f"{top} + {bottom}")

@@ -1,0 +1,59 @@
+"""A column's name and expression say what it is: a median, a maximum, the freight."""
+
+from collections.abc import Iterator
+
+from analytics_agent.checks.claims.meaning import ranks
+from analytics_agent.checks.claims.meaning.topic import Topic, is_said
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.tokens import keys_of
+from analytics_agent.checks.claims.prose.words import ENTITIES, STATISTICS
+from analytics_agent.checks.claims.readings.amounts import Reading
+from analytics_agent.checks.claims.results.measures import UNSPECIFIC, Measure
+from analytics_agent.checks.claims.vocabulary import concepts
+
+
+def wrong_column(topic: Topic, reading: Reading) -> Iterator[str]:
+    said = topic.said.union(map(words.opposite, reading.implied))
+    for measure in reading.measures:
+        for key in _unsaid(measure, said | topic.table.keys):
+            what = key.replace("!", "not ")
+            yield f'`{measure.name}` is about "{what}", which the sentence does not say'
+        if measure.names & {"max", "min"} and not _asks_for_extreme(topic, measure):
+            yield f"`{measure.name}` is an extreme that the sentence does not ask for"
+    if not reading.derivation:
+        yield from _wrong_statistic(topic, reading.measure)
+
+
+def _unsaid(measure: Measure, said: frozenset[str]) -> list[str]:
+    marked = {key for key in measure.names if key in concepts.MARKED or key[0] == "!"}
+    if (measure.alias - UNSPECIFIC - ENTITIES - marked) & said:
+        marked &= measure.alias
+    return sorted(key for key in marked - measure.routine_keys if not is_said(key, said))
+
+
+def _asks_for_extreme(topic: Topic, measure: Measure) -> bool:
+    clause, is_max = topic.clause, "max" in measure.names
+    if clause.is_range:
+        return clause.is_upper_end == is_max
+    if clause.says(*(("max", "high", "up") if is_max else ("min", "low"))):
+        return True
+    claimed = [*topic.ranks, *(r for other in clause.earlier[:1] for r in ranks.rank_claims(other))]
+    return any(rank.fits_extreme(measure) for rank in claimed)
+
+
+def _wrong_statistic(topic: Topic, measure: Measure) -> Iterator[str]:
+    clause, name = topic.clause, f"`{measure.name}`"
+    is_typical = bool(topic.said & STATISTICS) or clause.says("per", "each", "overall")
+    if measure.is_centre and not is_typical:
+        if "total" in topic.near - measure.lexicon - topic.table.keys:
+            yield f"{name} is an average, not a total"
+        if topic.quantity.hedge in ("<=", ">="):
+            yield f"{name} is an average, which sets no bound"
+    is_count = topic.counts and not keys_of(clause.noun) & measure.alias and not is_typical
+    if is_count and not (measure.is_whole or measure.is_additive):
+        yield f"{name} is no count"
+    if "count" in topic.near - measure.alias and measure.is_money and not topic.quantity.currencies:
+        yield f"{name} is no count"
+    per = keys_of(clause.after("per")) & ENTITIES - topic.table.keys
+    if per and measure.is_additive and not measure.percent:
+        yield f"{name} is a total, not an amount per {min(per)}"

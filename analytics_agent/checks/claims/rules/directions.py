@@ -1,0 +1,76 @@
+""" "Rose from … to" and "higher than" must agree with the cells."""
+
+from collections.abc import Iterator
+
+from analytics_agent.checks.claims.meaning import rows
+from analytics_agent.checks.claims.meaning.relations import difference, direction
+from analytics_agent.checks.claims.meaning.rows import PICKED
+from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of
+from analytics_agent.checks.claims.readings.amounts import Reading, amount
+from analytics_agent.checks.claims.results.measures import FORMAL
+from analytics_agent.checks.claims.vocabulary import comparing
+
+
+def wrong_direction(topic: Topic, reading: Reading) -> Iterator[str]:
+    clause, quantity = topic.clause, topic.quantity
+    if (
+        topic.difference
+        or quantity.kind == "multiple"
+        or reading.measure is topic.table.row_counter
+    ):
+        return
+    if quantity.kind == "percent" and reading.value <= 50 and clause.says("majority"):
+        yield '"majority" needs more than half'
+    before = (token for token in reversed(clause.sentence) if token.start < clause.figure.start)
+    moved = next((token for token in before if token.word in comparing.MOVEMENTS), None)
+    if moved and _movement(topic, reading) * direction(moved.word, reading.measure) < 0:
+        yield f'"{moved.text}" does not hold: `{reading.measure.name}` went the other way'
+    for token in clause.tokens:
+        if token.word in comparing.COMPARATIVES:
+            yield from _wrong_comparative(token, topic, reading)
+
+
+def _movement(topic: Topic, reading: Reading) -> float:
+    """How far the value moved, where the figure is the start or the end of a move."""
+    clause, table = topic.clause, topic.table
+    if clause.is_range or clause.preposition not in ("from", "to"):
+        return 0
+    others = [*(c for c in clause.later[:1] if c.preposition in ("from", "to")), *clause.earlier]
+    others = [c for c in others if c.quantity.kind == topic.quantity.kind and not difference(c)]
+    if clause.preposition == "from":
+        return others[0].quantity.value - topic.quantity.value if others else 0
+    if not table.calendar.parts or any(other.preposition == "from" for other in others):
+        return 0
+    base = rows.baseline(clause, reading.selection, table)
+    start = amount(reading.measure, base, table) if base else None
+    return reading.operands[0].value - start.value if start else 0
+
+
+def _wrong_comparative(word: Token, topic: Topic, reading: Reading) -> Iterator[str]:
+    clause, table = topic.clause, topic.table
+    at = clause.sentence.index(word)
+    before, after = clause.sentence[:at], clause.sentence[at:]
+    beside = keys_of(after[:2]) - FORMAL - table.keys
+    measure = next(
+        (m for m in (reading.measure, *table.measures) if m.names & beside), reading.measure
+    )
+    sides = [
+        [
+            reading.selection.without(PICKED).narrowed(name, side.rows[name])
+            for side in (first, second)
+        ]
+        for second in after
+        for name, named in second.rows.items()
+        for first in reversed(before)
+        if first.rows.get(name, named) != named
+    ]
+    if sides:
+        values = [found.value for side in sides[0] if (found := amount(measure, side, table))]
+    else:
+        # Where columns or results are compared, the sentence's two figures are the two sides.
+        figures = [token.quantity for token in clause.sentence if token.quantity]
+        alike = len({(figure.kind, figure.currencies) for figure in figures}) == 1
+        values = [figure.value for figure in figures if alike]
+    if len(values) == 2 and (values[0] - values[1]) * direction(word.word, measure) <= 0:
+        yield f'"{word.text}" does not hold: it is {values[0]:,.6g} against {values[1]:,.6g}'

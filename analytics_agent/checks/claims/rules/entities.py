@@ -1,0 +1,64 @@
+"""Orders are not customers, and neither is money."""
+
+from collections.abc import Iterator
+
+from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of
+from analytics_agent.checks.claims.prose.words import ENTITIES, knows
+from analytics_agent.checks.claims.readings.amounts import Reading
+from analytics_agent.checks.claims.results.measures import UNSPECIFIC
+from analytics_agent.checks.claims.vocabulary import concepts, listed
+
+_PERSONS = listed("customer seller employee patient student member")
+
+
+def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
+    measure, clause = reading.measure, topic.clause
+    if measure is topic.table.row_counter:
+        return
+    name, is_percent = f"`{measure.name}`", topic.quantity.kind == "percent"
+    from_counts = measure.is_count or (is_percent and "count" in measure.operations)
+    counted = _counted(topic)
+    if measure.is_money and counted - {"payment"} and "count" not in measure.operations:
+        yield f"{name} is computed from money, and counts nothing"
+    if from_counts and not measure.is_money and "amount" in keys_of(clause.base[-1:]):
+        yield f"{name} is computed from counts, not from values"
+    if from_counts:
+        wanted = counted or (_entities(topic.subject) if measure.is_count else frozenset())
+        yield from _counts_other(wanted, reading, is_percent)
+    elif measure.is_centre:
+        per = _entities(
+            clause.after("per", "each") or clause.after("average", "mean", "median")[:1]
+        )
+        named = measure.alias & ENTITIES or (measure.entities if measure.is_money else frozenset())
+        if per and named and not any(knows(named, key) for key in per):
+            yield f"{name} is per {' or '.join(sorted(named))}"
+
+
+def _entities(tokens: list[Token]) -> frozenset[str]:
+    """ "Ordered" is a verb, and counts nothing."""
+    return keys_of([token for token in tokens if not token.word.endswith("ed")]) & ENTITIES
+
+
+def _counted(topic: Topic) -> frozenset[str]:
+    """What the figure is a number or a share of."""
+    if topic.quantity.currencies:
+        return frozenset()
+    counted = _entities([token for token in topic.clause.noun if token.key][-1:])
+    measured = topic.near & (words.MEASURES | words.TRAITS | {"rate"}) - {"pay", "sell"}
+    if topic.quantity.kind == "percent" and not counted and not measured:
+        return _entities(topic.subject) - _PERSONS
+    return counted
+
+
+def _counts_other(wanted: frozenset[str], reading: Reading, is_percent: bool) -> Iterator[str]:
+    measure = reading.measure
+    possible = frozenset().union(*(other.entities for other in reading.measures))
+    if is_percent and not measure.alias & ENTITIES and "distinct" not in measure.operations:
+        possible |= measure.lexicon & ENTITIES
+    if wanted and possible and not any(knows(possible, key) for key in wanted):
+        yield f"`{measure.name}` counts {' or '.join(sorted(possible))}s"
+    names_other = measure.alias - UNSPECIFIC - concepts.MARKED
+    if not possible and names_other and wanted - _PERSONS - measure.lexicon:
+        yield f"`{measure.name}` counts something else"

@@ -1,0 +1,55 @@
+"""A figure about some of the data must not read as if it were about all of it."""
+
+from collections.abc import Iterator
+
+from analytics_agent.checks.claims.meaning.topic import Topic, is_said
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.tokens import keys_of
+from analytics_agent.checks.claims.prose.words import ENTITIES
+from analytics_agent.checks.claims.readings.amounts import Reading
+from analytics_agent.checks.claims.results.conditions import Condition
+from analytics_agent.checks.claims.results.measures import UNSPECIFIC, Measure
+
+
+def unsaid_filter(topic: Topic, reading: Reading) -> Iterator[str]:
+    said = keys_of(topic.clause.sentence).union(
+        topic.said, topic.around.heard, map(words.opposite, reading.implied)
+    )
+    for measure in reading.measures:
+        for condition in measure.recipe.conditions:
+            if condition.routine or condition.part or not condition.voices:
+                continue
+            is_voiced = any(
+                all(is_said(key, said) or key in topic.table.keys for key in voice)
+                for voice in condition.voices
+            )
+            if is_voiced or _only_drops_rows(condition, topic, reading):
+                continue
+            if not _is_in_name(condition, measure, topic, said):
+                yield f"`{measure.name}` covers only rows where {condition.text}; say so"
+
+
+def _only_drops_rows(condition: Condition, topic: Topic, reading: Reading) -> bool:
+    """A filter on the labels or on the groups' sizes changes no cell, but does change a total."""
+    table = topic.table
+    is_whole = reading.measure.is_share or any(
+        len(operand.rows) != 1 and not (reading.selection.named and operand is reading.operands[0])
+        for operand in reading.operands
+    )
+    subject = condition.subject or condition.keys
+    if any(dimension.keys >= subject for dimension in table.dimensions):
+        return not is_whole and not topic.ranks
+    is_size = condition.on_groups or any(subject <= measure.alias for measure in table.measures)
+    return is_size and table.has_choice and not is_whole
+
+
+def _is_in_name(condition: Condition, measure: Measure, topic: Topic, said: frozenset[str]) -> bool:
+    """Whether the column's own name, such as `big_spenders`, stands for the filter and is said."""
+    recipe = measure.recipe
+    rivals = sum(other.subject == condition.subject for other in recipe.conditions)
+    if recipe.sides and rivals > 1:
+        return True
+    is_shared = all(condition in other.recipe.conditions for other in topic.table.measures)
+    telling = measure.alias - UNSPECIFIC - ENTITIES - recipe.inputs - words.all_keys(recipe.tables)
+    telling -= words.MEASURES if is_shared else {"revenue", "sell"}
+    return any(is_said(key, said) for key in telling)

@@ -1,0 +1,80 @@
+"""A figure covers the period that its sentence names, where no row stands for that period."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.tokens import Token
+from analytics_agent.checks.claims.readings.amounts import Reading
+from analytics_agent.checks.claims.results.coverage import Coverage, Stated
+from analytics_agent.checks.claims.results.measures import Measure
+from analytics_agent.checks.claims.vocabulary import listed, plain
+
+_EVERY = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
+_EVERY |= {"yearly": "year", "annual": "year", "annually": "year"}
+_PICKING = listed("per a each every last this past first final latest")
+
+
+def wrong_period(topic: Topic, reading: Reading) -> Iterator[str]:
+    clause, measures = topic.clause, reading.measures
+    tokens = next((found for s in clause.scopes[:-1] if (found := [t for t in s if t.period])), [])
+    row = reading.operands[0].rows[:1]
+    dates = [column[at] for column in topic.table.dates for at in row]
+    for measure in measures:
+        coverage = Coverage(measure, dates)
+        if word := _wrong_grain(topic, measure, coverage):
+            yield f'Nothing in the query makes `{measure.name}` "{word}"'
+        # Two columns that are compared may each cover one of the periods.
+        options = [tokens] if len(measures) == 1 else [tokens, *([token] for token in tokens)]
+        if tokens and not any(coverage.is_just(_stated(option, topic)) for option in options):
+            shown = " to ".join(token.text for token in tokens)
+            yield f"`{measure.name}` is not known to cover just {shown}; filter or group by it"
+        if not tokens and (narrow := _unsaid(topic, measure, coverage)):
+            yield f"`{measure.name}` covers only {narrow}; name that period"
+
+
+def _stated(tokens: list[Token], topic: Topic) -> Stated:
+    sentence = topic.clause.sentence
+    at = sentence.index(tokens[0]) if tokens[0] in sentence else 0
+    before = [token.word for token in sentence[max(0, at - 4) : at]]
+    joined = any(token.word in plain.THROUGH for token in sentence[at + 1 : at + 2])
+    found = [token.period or {} for token in tokens]
+    years = [period for period in found if period.keys() == {"year"}]
+    if len(years) == 1 < len(found):
+        found = [years[0] | period for period in found if period is not years[0]]
+    return Stated(
+        found, before, len(found) == 2 and (joined or before[-1:] in (["between"], ["from"]))
+    )
+
+
+def _wrong_grain(topic: Topic, measure: Measure, coverage: Coverage) -> str | None:
+    """ "Monthly revenue" and "last year" are not the total of all time."""
+    table, clause = topic.table, topic.clause
+    if table.calendar.parts or coverage.is_bounded or measure.is_change:
+        return None
+    known = measure.lexicon | table.keys | measure.operations
+    known |= {_EVERY[atom] for atom in measure.atoms if atom in _EVERY}
+    for before, token in pairwise([clause.figure, *clause.own]):
+        is_picked = before.word in _PICKING and token.word in _EVERY.values()
+        grain = token.word if is_picked else _EVERY.get(token.word)
+        if grain and known.isdisjoint({grain, words.key(grain), token.key}):
+            return f"{before.text} {token.text}" if is_picked else token.text
+    return None
+
+
+def _unsaid(topic: Topic, measure: Measure, coverage: Coverage) -> str | None:
+    clause = topic.clause
+    is_dated = topic.around.is_dated or bool(topic.table.calendar.parts)
+    is_dated |= any(token.period for token in (*clause.sentence, *clause.setting))
+    if measure.period and not measure.is_change and not topic.difference:
+        is_implied = clause.says("earlier", "previous", "prior") or clause.preposition == "from"
+        return None if is_implied and is_dated else "the period in its name"
+    if is_dated:
+        return None
+    for condition in measure.recipe.conditions:
+        if condition.part and not any(voice <= topic.said for voice in condition.voices):
+            return condition.text
+    start, end = coverage.window
+    is_short = start and end and (end - start).days <= 366
+    return f"{start} up to {end}" if is_short and not measure.is_change else None

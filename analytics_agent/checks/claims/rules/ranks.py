@@ -1,0 +1,81 @@
+""" "Largest", "top 3" and "ranks second" must be true of the figure's row."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from analytics_agent.checks.claims.meaning import ranks
+from analytics_agent.checks.claims.meaning.ranks import Rank
+from analytics_agent.checks.claims.meaning.rows import PICKED, Selection
+from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.periods import PARTS
+from analytics_agent.checks.claims.prose.tokens import keys_of
+from analytics_agent.checks.claims.readings.amounts import Reading
+from analytics_agent.checks.claims.results.measures import Measure
+from analytics_agent.checks.claims.vocabulary import comparing, listed
+
+_WITHIN = listed("in of among for during within")
+
+
+def wrong_rank(topic: Topic, reading: Reading) -> Iterator[str]:
+    if reading.measure is topic.table.row_counter:
+        return
+    for rank in topic.ranks:
+        is_of_rows = topic.table.has_choice and reading.selection.named
+        if rank.word == "most" and not is_of_rows and rank.token is topic.clause.sentence[0]:
+            if topic.quantity.kind == "percent" and reading.value <= 50:
+                yield f'"{rank.token.text}" needs more than half'
+        elif not (_orders_labels(rank, topic) if is_of_rows else _is_held(rank, reading.measure)):
+            yield from _wrong_place(rank, topic, reading)
+
+
+def _is_held(rank: Rank, measure: Measure) -> bool:
+    """Whether the column is the extreme itself, or the word an ordinal with no rows to rank."""
+    return rank.fits_extreme(measure) or rank.word in measure.atoms or rank.word != rank.token.word
+
+
+def _orders_labels(rank: Rank, topic: Topic) -> bool:
+    """ "The lowest score, 1" ranks the labels themselves."""
+    noun = keys_of(rank.after[:1])
+    return any(d.keys & noun and all(map(str.isdecimal, d.rows)) for d in topic.table.dimensions)
+
+
+def _wrong_place(rank: Rank, topic: Topic, reading: Reading) -> Iterator[str]:
+    table, chosen, says = topic.table, reading.selection.rows, f'"{rank.token.text}"'
+    problem = f"The result cannot show {says}: cite one with every row, or sorted from that end"
+    first = rank.places.start
+    last = rank.places.stop if len(rank.places) > 1 else first + len(chosen)
+    for by in ranks.ranked_by(rank, reading.measure, table) if reading.selection.named else ():
+        if order := ranks.standings(rank, by, _peers(rank, topic, reading.selection), table):
+            allowed = {by.values[row] for row in order[first:last]}
+            wrong = min((row for row in chosen if by.values[row] not in allowed), default=None)
+            if wrong is None:
+                return
+            place = f"number {order.index(wrong) + 1}" if wrong in order else "unranked"
+            standing = f"{table.label(wrong)} is {place} and {table.label(order[0])} is first"
+            problem = f"{says} does not hold: by `{by.name}`, {standing}"
+    yield problem
+
+
+def _peers(rank: Rank, topic: Topic, selection: Selection) -> frozenset[int]:
+    """The rows that compete: in "the best month of 2018", those of 2018."""
+    table = topic.table
+    over_time = rank.word in comparing.PEAKS or keys_of(rank.after[:3]) & words.all_keys(PARTS)
+    within = {
+        name
+        for before, token in pairwise(topic.clause.sentence)
+        if before.word in _WITHIN or before is rank.token
+        for name in token.rows
+    }
+    has_labels = len(selection.times) < len(selection.named)
+    varying = [PICKED]
+    for name in selection.named:
+        if name in PARTS:
+            is_fixed = (name in within and name != table.calendar.grain) or (
+                has_labels and not over_time
+            )
+        else:
+            is_fixed = bool(over_time and table.calendar.parts) or name in within
+        varying += [] if is_fixed else [name]
+    peers = selection.without(*varying).rows
+    return peers if len(peers) > len(selection.rows) else table.rows

@@ -1,0 +1,116 @@
+"""Each word around a figure must be plain English, or true of the column that it is bound to."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from analytics_agent.checks.claims.meaning.clauses import Clause
+from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.tokens import Token
+from analytics_agent.checks.claims.prose.words import ENTITIES, knows
+from analytics_agent.checks.claims.readings.amounts import Reading
+from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
+
+_ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | frozenset(concepts.GENERIC) | {"amount"}
+_CLAUSE_BREAKS = listed(": ; — – but")
+_AFTER_PREDICATE = listed(", : ; — – ( at with")
+
+
+def strange_word(topic: Topic, reading: Reading) -> Iterator[str]:
+    lexicon = reading.implied.union(*(measure.lexicon for measure in reading.measures))
+    if token := stranger(topic, lexicon, is_named=any(map(topic.names, reading.measures))):
+        yield (
+            f'Nothing ties "{token.text}" to `{reading.measure.name}`: use the words of the '
+            "result's columns, labels and filters, or cite a query that has this one"
+        )
+
+
+def stranger(topic: Topic, lexicon: frozenset[str], *, is_named: bool) -> Token | None:
+    """The first word that says the figure is about something else."""
+    lexicon |= topic.table.keys
+    preamble = _preamble(topic) if is_named else []
+    for token in (*topic.subject, *_inherited_labels(topic)):
+        if not token.is_content or knows(lexicon, token.key):
+            continue
+        if token.key.isdecimal():
+            if _is_tag(token, topic.clause.own):
+                return token
+        elif token.start in topic.around.labels:
+            return token
+        elif token.key not in _ALWAYS_KNOWN and token not in preamble:
+            if _is_left_out(token, lexicon) or _is_part_of_name(token, topic.clause, lexicon):
+                continue
+            is_telling = token.negated or token.key in words.CONCEPT_KEYS | topic.table.lexicon
+            if is_telling or not _is_idle(token, topic.clause, is_named):
+                return token
+    return None
+
+
+def _inherited_labels(topic: Topic) -> list[Token]:
+    """In "SP had 5 orders and revenue of 9", the 9 is SP's too."""
+    clause = topic.clause
+    if clause.is_denominator or clause.says(*plain.WHOLE):
+        return []
+    for scope in (clause.own, *(other.own for other in clause.earlier), clause.setting):
+        if labels := [token for token in scope if token.start in topic.around.labels]:
+            return labels
+    return []
+
+
+def _preamble(topic: Topic) -> list[Token]:
+    """The comment in "Speed matters: late orders score 2.3", where the rest names its own row."""
+    head = topic.clause.head
+    at = max((at for at, token in enumerate(head) if token.word in _CLAUSE_BREAKS), default=0)
+    if at < 2 or not any(token.rows or token.count for token in topic.clause.own[at:]):
+        return []
+    return [
+        token
+        for before, token in pairwise([topic.clause.figure, *head[:at]])
+        if before.word not in plain.PREPOSITIONS and (token is head[0] or token.text.islower())
+    ]
+
+
+def _is_tag(ordinal: Token, tokens: list[Token]) -> bool:
+    """Whether an ordinal picks a group, as in "third class", rather than a rank or "2nd order"."""
+    return any(
+        first is ordinal
+        and second.is_content
+        and second.key[0] != "="
+        and second.key not in ENTITIES
+        and second.word not in ("place", "position", "spot", *comparing.SUPERLATIVES)
+        for first, second in pairwise(tokens)
+    )
+
+
+def _is_left_out(token: Token, lexicon: frozenset[str]) -> bool:
+    """ "Without items" fits NOT EXISTS; "excluding tax" fits a column that has none in it."""
+    what = token.key[1:]
+    is_apart = what in concepts.MARKED & words.MEASURES and what not in lexicon
+    return token.negated and ("!" in lexicon or is_apart)
+
+
+def _is_part_of_name(token: Token, clause: Clause, lexicon: frozenset[str]) -> bool:
+    """Names run words together, as `unitprice` and `pclass` do."""
+    if token.key in concepts.MARKED or token.negated:
+        return False
+    pairs = (pair for pair in pairwise(clause.sentence) if token in pair)
+    if any(words.stem(first.word + second.word) in lexicon for first, second in pairs):
+        return True
+    return len(token.key) > 3 and any(name[1:] == token.key for name in lexicon if name[0] != "!")
+
+
+def _is_idle(token: Token, clause: Clause, is_named: bool) -> bool:
+    """Whether an unknown word is an adverb, or a verb or verdict on a column that is named."""
+    if token.word.endswith("ly") and len(token.word) > (6 if token.text.islower() else 8):
+        return True
+    if not is_named or not token.text.islower() or token not in clause.head[1:]:
+        return False
+    at = clause.head.index(token)
+    before, after = clause.head[at - 1], clause.head[at + 1 :]
+    if not after and before.word in ("a", "an"):
+        return True
+    if after and after[0].word in _AFTER_PREDICATE and not token.word.endswith("ed"):
+        return any(other.word in plain.AUXILIARIES for other in clause.head[max(0, at - 2) : at])
+    is_verb = token.word.endswith(("ed", "s")) and not any(t.is_verb for t in clause.head)
+    follows_subject = before.is_content or bool(before.rows)
+    return is_verb and follows_subject and not any(t.is_content or t.rows for t in after)
