@@ -2,9 +2,11 @@
 
 import re
 from functools import cache
+from textwrap import dedent
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 # XML cannot hold these, and those that reorder text could make a figure read as another.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -17,6 +19,10 @@ _ENTITY = re.compile(r"&(?=#?\w+;)")
 def render(template: str, **values: object) -> str:
     environment = _environment(markdown=template.endswith(".md"))
     return _UNSEEN.sub("\ufffd", environment.get_template(template).render(values))
+
+
+def macros(template: str) -> Any:
+    return _environment(markdown=template.endswith(".md")).get_template(template).module
 
 
 def markdown_text(value: object) -> str:
@@ -38,6 +44,15 @@ def shortened(text: str, characters: int) -> str:
     return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"
 
 
+def _code(code: str) -> str:
+    return dedent(code).strip("\n").rstrip()
+
+
+def _with_code(message: str) -> Markup:
+    """A finding's `names` as HTML."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
 @cache
 def _environment(markdown: bool) -> Environment:
     environment = Environment(
@@ -49,5 +64,5 @@ def _environment(markdown: bool) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["fenced"] = fenced
+    environment.filters.update(fenced=fenced, with_code=_with_code, code=_code)
     return environment

@@ -8,7 +8,8 @@ from typing import Literal
 
 from analytics_agent import runtime
 from analytics_agent.checks.claims import Figure, check_claim
-from analytics_agent.checks.validation.claims import Claim, bound_to, quoted
+from analytics_agent.checks.validation.analysis import Lapse
+from analytics_agent.checks.validation.claims import Claim, bound_to
 from analytics_agent.checks.validation.figures import why_unbound
 from analytics_agent.errors import AnalyticsError
 from analytics_agent.ledger.records import Artifact, Execution
@@ -41,48 +42,27 @@ class Replays:
                 self._done[execution.id] = Replay("failed", error=str(error))
         return self._done[execution.id]
 
-    async def lapses(self, claim: Claim, executions: Sequence[Execution]) -> list[str]:
-        """What in a claim held, and no longer does."""
+    async def lapses(self, claim: Claim, executions: Sequence[Execution]) -> list[Lapse]:
         replays = {one.id: await self.of(one) for one in executions}
         moved = {id for id, replay in replays.items() if replay.outcome != "same"}
         if not moved:
             return []
-        lapses = [
-            f"{id} cannot be run again: {replay.error}"
-            for id, replay in replays.items()
-            if replay.outcome == "failed"
-        ]
         bound = bound_to(claim.figures)
-        lapses += [
-            f"{quoted(claim.text)} rests on {id}, whose result is now different."
-            for id, replay in replays.items()
-            if replay.outcome == "changed" and id not in bound
-        ]
-        return lapses + await self._lapsed_figures(claim, replays, moved)
-
-    async def _lapsed_figures(
-        self, claim: Claim, replays: dict[str, Replay], moved: set[str]
-    ) -> list[str]:
-        todays = {id: today for id in bound_to(claim.figures) if (today := replays[id].today)}
-        cited = [await cite(self.session, one) for one in todays.values() if one.result]
+        todays = {id: today for id in bound if (today := replays[id].today) and today.result}
+        cited = [await cite(self.session, today) for today in todays.values()]
         check = await asyncio.to_thread(check_claim, claim.text, cited)
         now = {figure.start: figure for figure in check.figures}
-        lapses = []
-        for said in claim.statements:
-            for figure in said.figures:
-                held_by = set(bound_to([figure]))
-                if not held_by & moved or not held_by <= todays.keys():
-                    continue
-                again = now.get(figure.start)
-                # The old value turning up in another query or column is chance, not the figure.
-                places = {(todays[id].id, column) for id, column in _places(figure)}
-                if again and again.status == "bound":
-                    if places & _places(again):
-                        continue
-                    again = None
-                why = why_unbound(again) if again else "Its cell has changed."
-                lapses.append(f"“{figure.text}” in {quoted(said.text)} no longer holds. {why}")
-        return lapses
+        lapses = [
+            Lapse(f"“{figure.text}” no longer holds. {why}", figure)
+            for figure in claim.figures
+            if moved.intersection(bound_to([figure]))
+            and (why := _lapse(figure, now.get(figure.start), replays))
+        ]
+        return lapses + [
+            Lapse(f"It rests on {id}. {_fate(replay)}")
+            for id, replay in replays.items()
+            if id not in bound and replay.outcome in ("changed", "failed")
+        ]
 
     async def _replay(self, execution: Execution) -> Replay:
         if execution.kind == "external":
@@ -124,6 +104,23 @@ class Replays:
             return "same"
         alike = Counter(map(tuple, before)) == Counter(map(tuple, after))
         return "reordered" if alike else "changed"
+
+
+def _lapse(then: Figure, now: Figure | None, replays: dict[str, Replay]) -> str | None:
+    """The old value turning up in another query or column is chance, and not the figure."""
+    places = set()
+    for id, column in _places(then):
+        if not (today := replays[id].today):
+            return _fate(replays[id])
+        places.add((today.id, column))
+    if now and now.status == "unbound":
+        return why_unbound(now)
+    return None if now and places & _places(now) else "Its cell has changed."
+
+
+def _fate(replay: Replay) -> str:
+    failed = replay.outcome == "failed"
+    return f"That cannot be run again: {replay.error}" if failed else "That result has changed."
 
 
 def _places(figure: Figure) -> set[tuple[str, str]]:

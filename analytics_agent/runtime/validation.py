@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from analytics_agent.checks.validation import NAMES, validate
 from analytics_agent.checks.validation.analysis import Analysis
@@ -9,13 +10,14 @@ from analytics_agent.checks.validation.claims import Claim, standing
 from analytics_agent.checks.validation.records import Outcome
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.ledger.records import Evidence, Validation, new_id
-from analytics_agent.records import MAX_REPLY_BYTES
+from analytics_agent.records import MAX_REPLY_BYTES, within
 from analytics_agent.runtime.drafts import check_drafts
-from analytics_agent.runtime.evidence import _within as within
 from analytics_agent.runtime.grounds import freshness_of, grounds_of
 from analytics_agent.runtime.knowledge import catalog_of
 from analytics_agent.runtime.replays import Replays
 from analytics_agent.runtime.session import Session
+
+Subject = Literal["draft", "evidence", "report"]
 
 MAX_TEXTS = 500
 MAX_CHARACTERS = 100_000
@@ -32,6 +34,7 @@ class Validated(Outcome):
 class Recorded(Outcome):
     """A `Validation`'s outcome: enough to try its claims again."""
 
+    subject: Subject
     evidence_ids: list[list[str]]
     shown: list[list[str]]
     """Both have an entry for each claim text."""
@@ -48,7 +51,8 @@ async def validate_analysis(
         message = f"No check `{unknown[0]}`. The checks are {', '.join(NAMES)}."
         raise AnalyticsError(Code.BAD_ARGUMENT, message)
     analysis = await analysis_of(session, claim_texts, duplicate_keys or {})
-    validation, outcome = await record_validation(session, analysis, checks or NAMES)
+    subject: Subject = "draft" if claim_texts else "evidence"
+    validation, outcome = await record_validation(session, analysis, subject, checks or NAMES)
     findings = within(outcome.findings, _FINDING_BYTES)
     gravest = sorted(outcome.figures, key=lambda figure: figure.status != "unbound")
     figures = sorted(within(gravest, _FIGURE_BYTES), key=lambda one: (one.claim, one.start))
@@ -96,11 +100,12 @@ async def analysis_of(
 
 
 async def record_validation(
-    session: Session, analysis: Analysis, checks: Sequence[str] = NAMES
+    session: Session, analysis: Analysis, subject: Subject, checks: Sequence[str] = NAMES
 ) -> tuple[Validation, Outcome]:
     outcome = await validate(analysis, checks)
     recorded = Recorded(
         **dict(outcome),
+        subject=subject,
         evidence_ids=[[one.id for one in claim.evidence] for claim in analysis.claims],
         shown=[list(claim.shown) for claim in analysis.claims],
     )
@@ -113,6 +118,11 @@ async def record_validation(
         outcome=recorded.model_dump(mode="json", exclude_defaults=True),
     )
     return await session.ledger.append(validation), outcome
+
+
+async def last_validation(session: Session) -> Validation | None:
+    found = await session.ledger.find(Validation, session_id=session.id, newest_first=True, limit=1)
+    return found[0] if found else None
 
 
 async def claims_of(session: Session, validation: Validation) -> list[Claim]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal, Protocol
 
 from analytics_agent.catalog.records import Catalog
+from analytics_agent.checks.claims import Figure
 from analytics_agent.checks.query.blocks import Query
 from analytics_agent.checks.validation.claims import Claim
 from analytics_agent.gateway import statements
@@ -17,8 +18,16 @@ from analytics_agent.ledger.records import Evidence, Execution, SessionRecord, S
 Freshness = Literal["fresh", "changed", "missing", "unreadable", "unknown"]
 
 
+@dataclass(frozen=True)
+class Lapse:
+    """Something that held, and no longer does."""
+
+    why: str
+    figure: Figure | None = None
+
+
 class Replayer(Protocol):
-    async def lapses(self, claim: Claim, executions: Sequence[Execution]) -> list[str]:
+    async def lapses(self, claim: Claim, executions: Sequence[Execution]) -> list[Lapse]:
         """Run the executions again on today's files, and say what in the claim no longer holds."""
 
 

@@ -17,7 +17,6 @@ class Statement:
     """One sentence, or one row of a table."""
 
     text: str
-    start: int
     figures: Sequence[Figure]
 
 
@@ -43,9 +42,9 @@ class Claim:
             own = []
             while waiting and waiting[-1].start < sentence.end:
                 own.append(waiting.pop())
-            found.append(Statement(sentence.text, sentence.start, own))
+            found.append(Statement(sentence.text, own))
         # A figure outside every sentence must not escape the checks.
-        return found + [Statement(one.text, one.start, [one]) for one in reversed(waiting)]
+        return found + [Statement(one.text, [one]) for one in reversed(waiting)]
 
     @property
     def unbound(self) -> list[Figure]:
@@ -58,17 +57,19 @@ class Claim:
 
     def backed_by(self, registered: Sequence[Evidence]) -> Self:
         """Where the text repeats a registered claim that it cannot bind, that evidence decides."""
-        by_words = {_words(evidence.claim): evidence for evidence in registered}
-        whole = Statement(self.text, 0, self.figures)
+        known = {
+            _words(said.text): (evidence, said.figures)
+            for evidence in registered
+            for said in Claim.registered(evidence).statements
+        }
         backing: dict[str, Evidence] = {}
         rescued: dict[int, Figure] = {}
-        for said in [whole] if _words(self.text) in by_words else self.statements:
-            statuses = {figure.status for figure in said.figures}
-            evidence = by_words.get(_words(said.text))
-            if not evidence or ("bound" in statuses and "unbound" not in statuses):
+        for said in self.statements:
+            statuses = {figure.status for figure in said.figures} - {"context"}
+            if statuses == {"bound"} or _words(said.text) not in known:
                 continue
+            evidence, theirs = known[_words(said.text)]
             backing[evidence.id] = evidence
-            theirs = Claim.registered(evidence).figures
             if [one.text for one in theirs] == [one.text for one in said.figures]:
                 rescued |= {
                     own.start: other.model_copy(update={"start": own.start, "end": own.end})
@@ -79,8 +80,12 @@ class Claim:
         return replace(self, figures=figures, evidence=tuple(backing.values()))
 
 
+def plain(text: str) -> str:
+    return " ".join(text.replace("**", "").split())
+
+
 def quoted(text: str) -> str:
-    text = " ".join(text.replace("**", "").split())
+    text = plain(text)
     return f"“{text[:_QUOTED_CHARACTERS]}{'…' * (len(text) > _QUOTED_CHARACTERS)}”"
 
 

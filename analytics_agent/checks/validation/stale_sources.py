@@ -30,7 +30,7 @@ async def stale_sources(analysis: Analysis) -> AsyncIterator[Issue]:
         paths = ", ".join(dict.fromkeys(sources[id].path for id, _ in changed))
         lapses = await analysis.replayer.lapses(claim, behind)
         held = "What rests on it still holds. Run the query again, to cite the new version."
-        for outcome in lapses or [held]:
+        for outcome in [lapse.why for lapse in lapses] or [held]:
             yield Issue(
                 code="STALE_SOURCE",
                 severity="blocking" if lapses else "warning",
