@@ -64,14 +64,15 @@ class Body:
             grid = grid.slice(0, int(np.searchsorted(grid.lines, self._options.last_line, "right")))
         if self._options.skip_lines:
             grid = grid.where(~np.isin(grid.lines, self._options.skip_lines))
-        blank = _rows_equal_to(grid, [""] * (self._width + 1), self._first)
+        leads = pc.utf8_trim(grid.columns[self._first], BLANK).fill_null("")
+        blank = _rows_equal_to(grid, [""] * (self._width + 1), pc.equal(leads, ""))
         repeated = np.zeros(len(grid), np.bool_)
-        if sum(map(bool, self._layout.header_row)) > 1:
-            repeated = _rows_equal_to(grid, self._layout.header_row, self._first)
+        if sum(map(bool, header := self._layout.header_row)) > 1 and self._first < len(header):
+            repeated = _rows_equal_to(grid, header, pc.equal(leads, header[self._first]))
         if blank.any():
-            self._found["blank"].add(grid.lines[blank].tolist())
+            self._found["blank"].add(grid.lines[blank])
             self._after_blank = set((grid.lines[blank][-100 * _TAIL_ROWS :] + 1).tolist())
-        self._found["header"].add(grid.lines[repeated].tolist())
+        self._found["header"].add(grid.lines[repeated])
         return grid.where(~(blank | repeated))
 
     def _checked(self, grid: Grid) -> Grid:
@@ -86,12 +87,12 @@ class Body:
                     "`first_line`, `last_line` or `skip_lines`.",
                     int(grid.lines[first]),
                 )
-        self._found["short"].add(grid.lines[grid.widths < (self._named or self._width)].tolist())
-        self._found["long"].add(grid.lines[grid.widths > self._usual].tolist())
+        self._found["short"].add(grid.lines[grid.widths < (self._named or self._width)])
+        self._found["long"].add(grid.lines[grid.widths > self._usual])
         for label in self._layout.columns_of("text")[:1]:
             at = np.flatnonzero(subtotals(grid.columns[label]))
             texts = grid.columns[label].take(at[:EXAMPLES]).to_pylist()
-            self._found["total"].add(grid.lines[at].tolist(), texts)
+            self._found["total"].add(grid.lines[at], texts)
         return grid
 
     def _without_tail(self, grid: Grid) -> Grid:
@@ -101,15 +102,11 @@ class Body:
         return grid.slice(0, len(grid) - len(tail))
 
 
-def _rows_equal_to(grid: Grid, cells: list[str], first: int) -> npt.NDArray[np.bool_]:
-    """Spaces aside. The first column rules out nearly every row, so the others cost nothing."""
-    found = np.zeros(len(grid), np.bool_)
-    at = None
-    for column in sorted(range(len(cells)), key=lambda column: column != first):
-        text = grid.columns[column] if at is None else grid.columns[column].take(at)
-        equal = flags(pc.equal(pc.utf8_trim(text, BLANK).fill_null(""), cells[column]))
-        at = np.flatnonzero(equal) if at is None else at[equal]
-        if not len(at):
-            break
-    found[at] = True
+def _rows_equal_to(grid: Grid, cells: list[str], possible: pa.Array) -> npt.NDArray[np.bool_]:
+    """Spaces aside. Few rows are possible, so this costs next to nothing."""
+    found = flags(possible)
+    for column, cell in zip(grid.columns, cells, strict=False):
+        if found.any():
+            text = pc.utf8_trim(column.take(np.flatnonzero(found)), BLANK).fill_null("")
+            found[found] = flags(pc.equal(text, cell))
     return found

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from analytics_agent.sources.columns import Candidate, Cells, Column
+from analytics_agent.sources.cells import Cells
+from analytics_agent.sources.columns import Candidate, Column
 from analytics_agent.sources.labels import tidy
 from analytics_agent.sources.notices import listed, quoted
 from analytics_agent.sources.options import ReadOptions
@@ -18,7 +19,7 @@ _TWO_READINGS = {
     "date": "kept as text, because the dates can be read day first or month first. "
     'Set `date_order` to "dmy" or "mdy".',
 }
-_TEXT_MARKERS = {"NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "?", "\\N", "#N/A"}
+_DATE_NAME = re.compile(r"(^|_)(date|day|datum|fecha)$|^date_")
 
 
 @dataclass(frozen=True)
@@ -39,81 +40,82 @@ class Choice:
         return cells.text
 
 
-def choose(columns: Sequence[Column], separator: str | None, options: ReadOptions) -> list[Choice]:
-    """The separator is None for a sheet, whose own numbers have a decimal point."""
+def choose(columns: Sequence[Column], separator: str, options: ReadOptions) -> list[Choice]:
     fitting = [_fitting(column, options) for column in columns]
     # Where only one reading fits a column, it speaks for the doubtful ones.
-    votes = {
-        found[0].spelling.variant
-        for found in fitting
-        if len(found) == 1 and found[0].traits["marks"] & set(".,/")
-    }
+    votes = {found[0].spelling.variant for found in fitting if len(found) == 1 and _marks(found[0])}
     return [
-        _choose(column, _settle(found, votes, separator), options)
+        _choose(column, found, votes, separator, options)
         for column, found in zip(columns, fitting, strict=True)
     ]
+
+
+def _marks(candidate: Candidate) -> set[str]:
+    """The marks that a rival spelling would read otherwise; 1 200 and 2020-04-03 have none."""
+    return candidate.traits["marks"] & set(".,/")
 
 
 def _fitting(column: Column, options: ReadOptions) -> list[Candidate]:
     if not column.valued:
         return column.candidates[:1] if column.forced else []
-    told = {"number": options.decimal, "date": options.date_order}
+    decimal = options.decimal or ("." if column.has_real_numbers else None)
+    told = {"number": decimal, "date": options.date_order}
     allowed = [
         candidate
         for candidate in column.candidates
         if told.get(candidate.spelling.family) in (None, candidate.spelling.variant)
-        # An option has no say where its choice changes nothing, as in 2020-04-03.
-        or not candidate.traits["marks"] & set(".,/")
+        or not _marks(candidate)
     ]
     fewest = min((each.misfits.count for each in allowed), default=0) if column.forced else 0
     return [candidate for candidate in allowed if candidate.misfits.count == fewest]
 
 
-def _settle(rivals: list[Candidate], votes: set[str], separator: str | None) -> list[Candidate]:
+def _settle(rivals: list[Candidate], votes: set[str], separator: str) -> list[Candidate]:
     """Of two spellings that both fit, the one that the rest of the file speaks for."""
-    if len(rivals) < 2:
-        return rivals
-    marks = rivals[0].traits["marks"] & set(".,/")
+    marks = _marks(rivals[0])
     if not marks:
         return rivals[:1]
     decimals, orders = votes & {".", ","}, votes & {"dmy", "mdy"}
-    if separator is None:
-        decimals = {"."}
-    elif separator == "," or (separator != ";" and marks == {"."} and not decimals):
+    if separator == "," or (separator != ";" and marks == {"."} and not decimals):
         decimals |= {"."}
-    # No country writes both a decimal comma, or dotted dates among semicolons, and the month first.
+    # No country puts the month first and also has a decimal comma, or semicolons and dotted dates.
     if not orders and (decimals == {","} or (separator == ";" and marks == {"."})):
         orders = {"dmy"}
     return [each for each in rivals if each.spelling.variant in decimals | orders] or rivals
 
 
-def _choose(column: Column, fitting: list[Candidate], options: ReadOptions) -> Choice:
-    if len(fitting) != 1:
-        why = [_TWO_READINGS[fitting[0].spelling.family]] if fitting else _near_miss(column)
-        return _text(column, why, options)
-    found = fitting[0]
+def _choose(
+    column: Column, fitting: list[Candidate], votes: set[str], separator: str, options: ReadOptions
+) -> Choice:
+    if not fitting:
+        return _text(column, _near_miss(column))
+    found, *rivals = _settle(fitting, votes, separator) if len(fitting) > 1 else fitting
+    family = found.spelling.family
+    if rivals:
+        return _text(column, [_TWO_READINGS[family]])
     typing = found.spelling.typing(found.traits, options)
     if typing.type is None:
-        return _text(column, list(typing.remarks), options)
-    remarks = list(typing.remarks)
-    if column.markers:
-        markers = listed([quoted(marker) for marker in sorted(column.markers)])
-        remarks.append(f"read {markers} as NULL. To change that, set `missing`.")
-    if found.misfits:
-        remarks.append(f"read as NULL, not being a {found.spelling.family}: {found.misfits}.")
-    return Choice(found.spelling, typing.type, remarks=tuple(remarks))
+        return _text(column, typing.remarks)
+    markers = listed([quoted(marker) for marker in sorted(column.markers)])
+    remarks = {
+        f"read as NULL, not being a {family}: {found.misfits}.": found.misfits,
+        f"read {markers} as NULL. To change that, set `missing`.": markers,
+        "the point was read as the decimal mark. If it is not, set `decimal`.": (
+            len(fitting) > 1
+            and _marks(found) == {found.spelling.variant} == {"."}
+            and separator != ","
+        ),
+        "may hold spreadsheet day numbers; `date '1899-12-30' + n::int` gives their dates.": (
+            found.traits["before_point"] == {5} and _DATE_NAME.search(column.name)
+        ),
+    }
+    holding = (remark for remark, holds in remarks.items() if holds)
+    return Choice(found.spelling, typing.type, remarks=(*typing.remarks, *holding))
 
 
-def _text(column: Column, remarks: list[str], options: ReadOptions) -> Choice:
-    tidied = column.labels.need_tidying()
-    if tidied:
-        remarks.append("stray spaces and accent forms were evened out, unless `trim` is false.")
-    if options.missing is None and (markers := column.labels.seen & _TEXT_MARKERS):
-        shown = listed([quoted(marker) for marker in sorted(markers)])
-        remarks.append(f"kept {shown} as text. If it means NULL, set `missing`.")
-    if not column.filled and column.header:
-        remarks.append("has no values.")
-    return Choice(tidied=tidied, remarks=tuple(remarks))
+def _text(column: Column, why: Sequence[str]) -> Choice:
+    empty = ["has no values."] if column.header and not column.filled else []
+    return Choice(tidied=column.labels.need_tidying(), remarks=(*why, *empty))
 
 
 def _near_miss(column: Column) -> list[str]:

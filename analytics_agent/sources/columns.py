@@ -1,23 +1,24 @@
 """One column's evidence: which spellings all of its cells so far have fitted."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.grid import flags
-from analytics_agent.sources.labels import Labels
-from analytics_agent.sources.notices import EXAMPLES, Tally
+from analytics_agent.sources.cells import Cells
+from analytics_agent.sources.labels import MAX_LABELS, Labels, composed
+from analytics_agent.sources.notices import Tally
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.spellings import MISSING_MARKERS, SPELLINGS
 from analytics_agent.sources.spellings.spelling import SPACES, Spelling, Traits, is_empty
 
-_PROBE_CELLS = 1_000
+_PROBE_CELLS = 2_000
+_MARKERS = pa.array(["", *MISSING_MARKERS])
 
 
 @dataclass
@@ -27,29 +28,6 @@ class Candidate:
     spelling: Spelling
     traits: Traits = field(default_factory=lambda: defaultdict(set))
     misfits: Tally = field(default_factory=Tally)
-
-
-class Cells:
-    """One block of one column. Where values repeat, each is examined only once."""
-
-    def __init__(self, text: pa.Array, lines: npt.NDArray[np.int64], repeats: bool) -> None:
-        self.text, self.lines = text, lines
-        self._encoded = text.dictionary_encode() if repeats else None
-        self.values = self._encoded.dictionary if self._encoded else text
-        self.readings: dict[Spelling, pa.Array] = {}
-
-    def per_row(self, per_value: pa.Array) -> pa.Array:
-        return per_value.take(self._encoded.indices) if self._encoded else per_value
-
-    def tally(self, mask: pa.Array, tally: Tally) -> None:
-        if mask.true_count:
-            at = np.flatnonzero(flags(self.per_row(mask)))
-            tally.add(self.lines[at].tolist(), self.text.take(at[:EXAMPLES]).to_pylist())
-
-    @cached_property
-    def trimmed(self) -> pa.Array:
-        trimmed = pc.utf8_trim(self.values, SPACES)
-        return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
 
 
 class Column:
@@ -66,21 +44,31 @@ class Column:
         """Those of them that are no missing-value marker, counted while a spelling may fit."""
         self.markers: set[str] = set()
         self.labels = Labels(options)
-        self._repeats = True
+        self.has_real_numbers = False
+        """Whether a sheet stores numbers here as numbers, so that the decimal mark is known."""
+        self._repeats, self._needs_cleaning = True, False
+
+    def rule_out_spellings(self) -> None:
+        """For a column whose sample is mostly words: no spelling can fit every cell."""
+        if not self.forced:
+            self.candidates = []
 
     def see(self, text: pa.Array, lines: npt.NDArray[np.int64]) -> Cells:
         """Take in the next block's evidence."""
         if self._trim or self._options.missing:
             text = self._without_missing(text)
+        if is_empty(text):
+            return Cells(text, lines, repeats=False)
+        text = composed(text)
         self.filled += len(text) - text.null_count
-        probe = text[:_PROBE_CELLS]
-        if self._repeats and not self.labels.few:
-            self._repeats = bool(self.candidates) and len(probe.unique()) * 10 < len(probe) * 9
-        cells = Cells(text, lines, self._repeats and not is_empty(text))
-        if not is_empty(text):
-            self.labels.see(cells.values)
-            if self.candidates:
-                self._try_spellings(cells)
+        if self._repeats:
+            distinct = len(text[:_PROBE_CELLS].unique())
+            worth_it = bool(self.candidates) and distinct < _PROBE_CELLS * 0.8
+            self._repeats = worth_it or (self.labels.few and distinct <= MAX_LABELS + 1)
+        cells = Cells(text, lines, self._repeats)
+        self.labels.see(cells)
+        if self.candidates:
+            self._try_spellings(cells)
         return cells
 
     def _without_missing(self, text: pa.Array) -> pa.Array:
@@ -91,51 +79,56 @@ class Column:
         )
 
     def _try_spellings(self, cells: Cells) -> None:
-        values = self._values(cells)
+        values, likeliest = cells.values, self.candidates[0]
+        # Cleaning costs as much as reading, and most columns never need it.
+        if self._needs_cleaning or not self._fits(likeliest, values, cells):
+            cells.readings.clear()
+            values = self._cleaned(cells)
+            self._needs_cleaning = not values.equals(cells.values)
         if is_empty(values):
             return
-        self.valued += (
-            len(cells.text)
-            - cells.per_row(values.is_null()).true_count
-            - (cells.text.null_count if cells.values is not cells.text else 0)
-        )
-        fitting = None
+        self.valued += cells.per_row(values.is_valid()).true_count
+        fitting: list[Candidate] = []
         for candidate in self.candidates:
-            spelling = candidate.spelling
-            if fitting not in (None, spelling.family):
-                continue  # No value belongs to two families.
-            reading = cells.readings[spelling] = spelling.read(
-                values, candidate.traits, self._options
-            )
-            if reading.null_count > values.null_count:
-                cells.tally(pc.and_(values.is_valid(), reading.is_null()), candidate.misfits)
-            elif not candidate.misfits:
-                fitting = spelling.family
-        self.candidates = [
-            candidate
-            for candidate in self.candidates
-            if (candidate.spelling.family == fitting and not candidate.misfits)
-            or (not fitting and (self.forced or candidate.misfits.count * 2 <= self.valued))
-        ]
+            if fitting and not self._may_rival(candidate, fitting[0], values):
+                continue
+            if self._fits(candidate, values, cells) and not candidate.misfits:
+                fitting.append(candidate)
+            else:
+                unread = cells.readings[candidate.spelling].is_null()
+                cells.tally(pc.and_(values.is_valid(), unread), candidate.misfits)
+        if fitting or not self.forced:
+            nearest = min(self.candidates, key=lambda candidate: candidate.misfits.count)
+            self.candidates = fitting or [nearest] * (nearest.misfits.count * 2 <= self.valued)
 
-    def _values(self, cells: Cells) -> pa.Array:
-        """The cells without their spaces and missing-value markers."""
-        if pc.ascii_is_decimal(cells.values).false_count == 0 and not self.forced:
-            return cells.values
-        values = cells.trimmed
+    def _fits(self, candidate: Candidate, values: pa.Array, cells: Cells) -> bool:
+        spelling = candidate.spelling
+        if spelling not in cells.readings:
+            cells.readings[spelling] = spelling.read(values, candidate.traits, self._options)
+        return bool(cells.readings[spelling].null_count == values.null_count)
+
+    def _may_rival(self, candidate: Candidate, fitting: Candidate, values: pa.Array) -> bool:
+        """No value belongs to two families, and a rival that fails mostly fails at once."""
+        if candidate.misfits or candidate.spelling.family != fitting.spelling.family:
+            return False
+        first = values.drop_null()[:100]
+        return not (candidate.spelling.read(first, defaultdict(set), self._options).null_count)
+
+    def _cleaned(self, cells: Cells) -> pa.Array:
+        """The values without their spaces and missing-value markers."""
+        values = pc.utf8_trim(cells.values, SPACES)
         if self.forced == "number":
             values = pc.replace_substring_regex(values, r"^(-?)0+(\d)", r"\1\2")
-        if self._options.missing is not None:
-            return values
-        missing = pc.is_in(pc.ascii_lower(values), pa.array(MISSING_MARKERS))
+        markers = _MARKERS if self._options.missing is None else _MARKERS[:1]
+        missing = pc.is_in(pc.ascii_lower(values), markers)
         if not missing.true_count:
             return values
-        self.markers.update(values.filter(missing).unique().to_pylist())
+        self.markers.update(filter(None, values.filter(missing).unique().to_pylist()))
         return pc.if_else(missing, None, values)
 
 
 def kinds(texts: list[str], options: ReadOptions) -> dict[str, str]:
-    """Each text's family of spellings; else `code` for digits, `missing`, or `text`."""
+    """Each text's family of spellings, `missing` or `text`. Here a code like 007 is a number."""
     distinct = list(dict.fromkeys(texts))
     cells = pa.array([text.strip(SPACES) for text in distinct], pa.string())
     markers = {"", *MISSING_MARKERS, *(marker.lower() for marker in options.missing or ())}
@@ -147,3 +140,8 @@ def kinds(texts: list[str], options: ReadOptions) -> dict[str, str]:
         text: found.get(text) or ("number" if re.fullmatch(r" *\d+ *", text) else "text")
         for text in distinct
     }
+
+
+def usual_kind(found: Iterable[str]) -> str:
+    counts = Counter(kind for kind in found if kind != "missing")
+    return max(counts, key=lambda kind: (counts[kind], kind != "text"), default="missing")

@@ -40,7 +40,8 @@ class DelimitedFile:
         self._unparsed = self._dialect.unescape(self._unparsed)
         self.head = self._head()
         self.trim = self._dialect.trim
-        self.separator: str | None = self._dialect.separator
+        self.separator = self._dialect.separator
+        self.real_numbers: set[int] = set()
 
     @property
     def fraction_read(self) -> float:
@@ -206,8 +207,10 @@ def _line_ends(block: bytes) -> npt.NDArray[np.int64]:
 
 
 def _first_lines(block: bytes, count: int) -> bytes:
-    ends = _line_ends(block)
-    return block[: ends[count - 1] + 1] if count <= len(ends) else block
+    for part in (block[: count * 256], block):  # Most lines are short.
+        if count < len(ends := _line_ends(part)):
+            return block[: ends[count - 1] + 1]
+    return block
 
 
 def _well_quoted(

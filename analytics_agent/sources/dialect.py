@@ -102,9 +102,11 @@ def detect_dialect(head: bytes, options: ReadOptions, notices: Notices) -> Diale
     text = head.decode()
     told = _SEP_LINE.match(text)
     given = options.separator or (told and told[1])
-    candidates = [_quoting(head, separator, options) for separator in given or SEPARATORS]
-    dialect = max(candidates, key=lambda dialect: _fit(_sample(head, dialect)[0]))
-    if not given and _is_one_column(_sample(head, dialect)[0], dialect):
+    separators = given or [each for each in SEPARATORS if each in text] or ONE_COLUMN
+    candidates = [_quoting(head, separator, options) for separator in separators]
+    samples = {candidate: _sample(head, candidate)[0] for candidate in candidates}
+    dialect = max(candidates, key=lambda candidate: _fit(samples[candidate]))
+    if not given and _is_one_column(samples[dialect], dialect):
         dialect = _quoting(head, ONE_COLUMN, options)
     if dialect.quote == "'" and options.quote is None:
         notices.add("Single quotes were read as quoting. To keep them, set `quote`.")

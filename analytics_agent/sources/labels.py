@@ -1,18 +1,37 @@
-"""Text is kept as written, except where differences that nobody can see would split a group."""
+"""Text is kept as written, except where a difference that nobody can see would split a group."""
 
 import unicodedata
+from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analytics_agent.sources.cells import Cells
+from analytics_agent.sources.notices import Tally, listed, quoted
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.spellings.spelling import SPACES
 
 MAX_LABELS = 500
 
+_MAX_LABEL_LENGTH = 200
+_MARKERS = {"NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "?", "\\N", "#N/A"}
+_LOOSE_ACCENT = r"[\x{300}-\x{36f}\x{3099}\x{309a}\x{1161}-\x{11c2}]"
+
 
 def tidy(label: str) -> str:
-    return unicodedata.normalize("NFC", label.strip(SPACES).replace("\u00a0", " "))
+    return label.strip(SPACES).replace("\u00a0", " ")
+
+
+def composed(text: pa.Array) -> pa.Array:
+    """macOS stores `é` as `e` and an accent, which no typed `é` would match."""
+    data = text.buffers()[2]
+    # The first bytes of those characters in UTF-8, which spares most text the pattern.
+    raw = data.to_pybytes() if data else b""
+    if not any(start in raw for start in (b"\xcc", b"\xcd", b"\xe1", b"\xe3")):
+        return text
+    loose = pc.match_substring_regex(text, _LOOSE_ACCENT).fill_null(False)
+    mended = [unicodedata.normalize("NFC", cell) for cell in text.filter(loose).to_pylist()]
+    return pc.replace_with_mask(text, loose, pa.array(mended, pa.string())) if mended else text
 
 
 class Labels:
@@ -20,22 +39,39 @@ class Labels:
 
     def __init__(self, options: ReadOptions) -> None:
         self.few = True
-        self.seen: set[str] = set()
-        self._may_tidy = options.trim is not False
+        self._seen: set[str] = set()
+        self._padded = Tally()
+        self._options = options
 
-    def see(self, distinct: pa.Array) -> None:
-        if not self.few:
-            return
-        if len(distinct) <= MAX_LABELS and pc.max(pc.binary_length(distinct)).as_py() <= 200:
-            self.seen.update(distinct.to_pylist())
-            if len(self.seen) <= MAX_LABELS:
+    def see(self, cells: Cells) -> None:
+        values = cells.values
+        cells.tally(pc.or_(pc.starts_with(values, " "), pc.ends_with(values, " ")), self._padded)
+        if self.few and len(values) <= MAX_LABELS:
+            self._seen.update(values.to_pylist())
+            if len(self._seen) <= MAX_LABELS and max(map(len, self._seen)) <= _MAX_LABEL_LENGTH:
                 return
-        self.few, self.seen = False, set()
+        self.few, self._seen = False, set()
 
     def need_tidying(self) -> bool:
-        """Whether two differ only in spaces or in how accents are stored, or most are padded."""
-        if not self._may_tidy:
-            return False
-        padded = sum(label != label.strip() for label in self.seen)
-        twins = len({tidy(label) for label in self.seen}) < len(self.seen)
-        return twins or (padded >= 3 and padded * 2 > len(self.seen))
+        """Whether two differ only in spaces, or most are padded to a width."""
+        padded = sum(label != label.strip() for label in self._seen)
+        twins = len({tidy(label) for label in self._seen}) < len(self._seen)
+        return self._options.trim is None and (twins or (2 < padded > len(self._seen) / 2))
+
+    def remarks(self, cell_count: int) -> Iterator[str]:
+        is_prose = not self.few and self._padded.count * 50 > cell_count
+        if self.need_tidying():
+            yield "stray spaces were dropped. To keep them, set `trim` to false."
+        elif self._padded and self._options.trim is None and not is_prose:
+            yield f"kept spaces around {self._padded}. To drop them, set `trim` to true."
+        if self._options.missing is None and (markers := sorted(self._seen & _MARKERS)):
+            shown = listed([quoted(marker) for marker in markers])
+            yield f"kept {shown} as text. If it means NULL, set `missing`."
+        first: dict[str, str] = {}
+        for label in sorted({tidy(label) for label in self._seen}):
+            other = first.setdefault(
+                unicodedata.normalize("NFKC", label).lower().rstrip("."), label
+            )
+            if other != label and len(label) > 2:
+                yield f"kept both {quoted(other)} and {quoted(label)}, which may be one value."
+                return

@@ -1,11 +1,10 @@
 """Where the table starts among a file's first rows, and what its columns are called."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from analytics_agent.sources.columns import kinds
+from analytics_agent.sources.columns import kinds, usual_kind
 from analytics_agent.sources.grid import Row
 from analytics_agent.sources.limits import bad_file, check_columns
 from analytics_agent.sources.notices import Notices, Tally
@@ -89,25 +88,25 @@ def _without_rule(rows: list[Row], notices: Notices) -> list[Row]:
 
 def _count_titles(rows: list[Row], after_blank: set[int], options: ReadOptions) -> int:
     """Titles and export details fill fewer cells than the table below them."""
-    sizes = [len(filled(row)) for row in rows]
+    places = [filled(row) for row in rows]
+    sizes, reaches = [len(each) for each in places], [each[-1] + 1 for each in places]
     lone = next((at for at, size in enumerate(sizes) if size > 1), None)
     if lone is None:  # One column.
         return next((at for at in (1, 2, 3) if _is_title(rows[:at], after_blank, rows[at:])), 0)
     start = lone
     while start < len(rows) - 1 and rows[start].cells[0].startswith("# "):
         start += 1
+    widths = [len(row.cells) for row in rows]
     for at in range(start + 1, min(len(rows) - 1, _SAMPLE_ROWS * 2)):
-        widest = max(filled(row)[-1] + 1 for row in rows[start:at])
-        set_apart = rows[at].line in after_blank
-        much_fuller = sizes[at] >= 2 * max(sizes[start:at]) or len(rows[at].cells) > max(
-            len(row.cells) for row in rows[start:at]
-        )
-        reach = max(filled(row)[-1] + 1 for row in rows[at + 1 : at + _SAMPLE_ROWS])
-        if (
-            (set_apart or (much_fuller and widest <= 2))
-            and min(sizes[at], reach) > (max(sizes[start:at]) if set_apart else widest)
-            and _Sample(rows[at : at + _SAMPLE_ROWS], options).names_every_column()
-        ):
+        fullest, widest = max(sizes[start:at]), max(reaches[start:at])
+        size = min(sizes[at], max(reaches[at + 1 : at + _SAMPLE_ROWS]))
+        if rows[at].line in after_blank:
+            is_fuller = size > fullest
+        else:  # Without a gap, only pairs such as `Account,123` are taken for details.
+            is_fuller = size > 2 >= widest and (
+                size >= 2 * fullest or widths[at] > max(widths[start:at])
+            )
+        if is_fuller and _Sample(rows[at : at + _SAMPLE_ROWS], options).names_every_column():
             return at
     # A header may look like a title or a comment: pandas' `,value`, or numpy's `# x,y`.
     if start and rows[start].line not in after_blank:
@@ -175,9 +174,7 @@ class _Sample:
         return count
 
     def _usual_kind(self, cells: list[str]) -> str:
-        counts = Counter(self._kind[cell] for cell in cells)
-        del counts["missing"]
-        return max(counts, key=lambda kind: (counts[kind], kind != "text"), default="missing")
+        return usual_kind(self._kind[cell] for cell in cells)
 
     def _is_header(self, typed: dict[int, str], alike: list[str]) -> bool:
         first, below = self._rows[0], self._rows[1:]
@@ -235,7 +232,7 @@ class _Sample:
             return gaps and years and not all(_YEAR.fullmatch(next_row[at]) for at in words)
         units = not any(cell for at, cell in enumerate(row) if at not in typed)
         if not words:
-            return False
+            return {cell for cell in row if cell} == {"-"} and not row[0]  # "No unit".
         return (
             gaps
             or (units and (len(typed) < self._width or len(words) > 1))

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+import numpy.typing as npt
+
 MAX_NOTICES = 25
 MAX_NOTICE_CHARACTERS = 450
 EXAMPLES = 5
@@ -37,7 +40,7 @@ class Tally:
         lines = listed([str(line) for line, _ in self.examples], self.count)
         return f"lines {lines}" if self.count > 1 else f"line {lines}"
 
-    def add(self, lines: Sequence[int], texts: Iterable[str] = ()) -> None:
+    def add(self, lines: Sequence[int] | npt.NDArray[np.int64], texts: Iterable[str] = ()) -> None:
         self.count += len(lines)
         rest = iter(texts)
         for line in lines[: EXAMPLES - len(self.examples)]:

@@ -19,7 +19,7 @@ _CELLS_IN_A_GRID = 300_000
 
 
 class Sheet:
-    separator: str | None = None
+    separator = ""
 
     def __init__(
         self, name: str | None, file: BinaryIO, options: ReadOptions, notices: Notices
@@ -40,6 +40,7 @@ class Sheet:
             raise bad_file(f"the workbook is damaged ({str(error)[:200]}).") from None
         self.trim = bool(options.trim)
         self.fraction_read = 0.0
+        self.real_numbers: set[int] = set()
         self._rows = self._read_rows()
         self.head = list(islice(self._rows, HEAD_ROWS))
 
@@ -64,6 +65,9 @@ class Sheet:
         rows: Iterator[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
         for line, values in enumerate(rows, 1):
             cells = [v if isinstance(v, str) else _text(v, mark) for v in values]
+            self.real_numbers.update(
+                at for at, v in enumerate(values) if type(v) is float and v % 1
+            )
             merged = {at: span for at, span in merged.items() if span[1] >= line}
             if merged and any(cells):
                 self._notices.add("Merged cells were repeated on each row that they span.")

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import BinaryIO, Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.sources.body import Body
 from analytics_agent.sources.choices import Choice, choose
-from analytics_agent.sources.columns import Column
+from analytics_agent.sources.columns import Column, kinds, usual_kind
 from analytics_agent.sources.discovery import Source
 from analytics_agent.sources.files import open_inside
 from analytics_agent.sources.grid import Grid, Row
@@ -19,13 +21,17 @@ from analytics_agent.sources.notices import Notices, listed, quoted
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.passes import Progress, Retyped, named_field
 
+_SAMPLE_ROWS = 30
 
-class Cells(Protocol):
+
+class Opened(Protocol):
     """A text file or a sheet, opened for one reading."""
 
     head: list[Row]
-    separator: str | None
+    separator: str
     trim: bool
+    real_numbers: set[int]
+    """The columns so far in which numbers are stored as numbers."""
 
     @property
     def fraction_read(self) -> float: ...
@@ -40,38 +46,40 @@ class TabularReader:
         self,
         source: Source,
         options: ReadOptions,
-        open_cells: Callable[[BinaryIO, ReadOptions, Notices], Cells],
+        open_file: Callable[[BinaryIO, ReadOptions, Notices], Opened],
     ) -> None:
-        self._source, self._options, self._open_cells = source, options, open_cells
+        self._source, self._options, self._open_file = source, options, open_file
         self._choices: dict[int, Choice] | None = None
 
     def names(self) -> list[str]:
-        with self._opened(Notices()) as cells:
-            layout = find_layout(cells.head, self._options, Notices())
+        with self._opened(Notices()) as opened:
+            layout = find_layout(opened.head, self._options, Notices())
         used = [
             at for at, kind in enumerate(layout.kinds) if kind != "missing" or layout.headers[at]
         ]
         return column_names(layout.headers)[: max(used, default=0) + 1]
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
-        with self._opened(progress.notices) as cells:
-            layout = find_layout(cells.head, self._options, progress.notices)
+        with self._opened(progress.notices) as opened:
+            layout = find_layout(opened.head, self._options, progress.notices)
             width = len(layout.headers)
-            columns = self._columns(layout.headers, cells.trim)
+            columns = self._columns(layout.headers, opened.trim)
             body = Body(layout, self._options, lambda: self._read_again(width))
             settled, agreed = self._choices is not None, True
-            for grid in body.grids(cells.grids(width)):
+            for count, grid in enumerate(body.grids(opened.grids(width))):
+                if count == 0:
+                    self._rule_out_spellings(columns, grid)
                 seen = [
                     column.see(grid.columns[at], grid.lines) for at, column in enumerate(columns)
                 ]
-                choices = self._choose(columns, cells.separator)
+                choices = self._choose(columns, opened)
                 used = self._choices = self._choices or choices
                 agreed = agreed and (settled or choices == used)
                 schema = pa.schema(
                     named_field(columns[at].name, columns[at].header, choice.type)
                     for at, choice in used.items()
                 )
-                progress.fraction = cells.fraction_read
+                progress.fraction = opened.fraction_read
                 # Once they disagree, empty batches still let the caller cancel and show progress.
                 arrays = [
                     choice.convert(seen[at]) if agreed else pa.nulls(0, choice.type)
@@ -81,21 +89,24 @@ class TabularReader:
             if not agreed or choices != used:
                 self._choices = choices
                 raise Retyped
-            progress.fingerprint = cells.fingerprint()
+            progress.fingerprint = opened.fingerprint()
         body.report(progress.notices)
         # Why a column stayed text matters most, so that comes first.
         for at, choice in sorted(choices.items(), key=lambda item: bool(item[1].spelling)):
-            for remark in choice.remarks:
-                progress.notices.add(remark, columns[at].name)
+            column = columns[at]
+            for remark in chain(
+                choice.remarks, () if choice.spelling else column.labels.remarks(column.filled)
+            ):
+                progress.notices.add(remark, column.name)
 
     @contextmanager
-    def _opened(self, notices: Notices) -> Iterator[Cells]:
+    def _opened(self, notices: Notices) -> Iterator[Opened]:
         with open_inside(self._source.root, self._source.files[0]) as file:
-            yield self._open_cells(file, self._options, notices)
+            yield self._open_file(file, self._options, notices)
 
     def _read_again(self, width: int) -> Iterator[Grid]:
-        with self._opened(Notices()) as cells:
-            yield from cells.grids(width)
+        with self._opened(Notices()) as opened:
+            yield from opened.grids(width)
 
     def _columns(self, headers: list[str], trim: bool) -> list[Column]:
         names = column_names(headers)
@@ -107,7 +118,18 @@ class TabularReader:
             )
         return [Column(*named, self._options, trim) for named in zip(names, headers, strict=True)]
 
-    def _choose(self, columns: list[Column], separator: str | None) -> dict[int, Choice]:
+    def _rule_out_spellings(self, columns: list[Column], grid: Grid) -> None:
+        """One small sample of all columns spares trying every spelling on each of them."""
+        spread = np.arange(0, len(grid), 1 + len(grid) // _SAMPLE_ROWS)
+        samples = [column.take(spread).drop_null().to_pylist() for column in grid.columns]
+        kind = kinds([cell for sample in samples for cell in sample], self._options)
+        for column, sample in zip(columns, samples, strict=False):
+            if usual_kind(kind[cell] for cell in sample) == "text":
+                column.rule_out_spellings()
+
+    def _choose(self, columns: list[Column], opened: Opened) -> dict[int, Choice]:
         """By the column's place. Trailing separators make no column."""
+        for at in opened.real_numbers & set(range(len(columns))):
+            columns[at].has_real_numbers = True
         last = max((at for at, each in enumerate(columns) if each.header or each.filled), default=0)
-        return dict(enumerate(choose(columns[: last + 1], separator, self._options)))
+        return dict(enumerate(choose(columns[: last + 1], opened.separator, self._options)))

@@ -3,10 +3,10 @@
 import codecs
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
+import numpy as np
 import pyarrow as pa
 
 from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, check_expansion
@@ -96,7 +96,8 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str | None, notices: Notices) ->
                 encoding = _detect(chunk, notices)
             decoder = codecs.getincrementaldecoder(encoding)()
         try:
-            text = decoder.decode(chunk).encode()
+            decoded = decoder.decode(chunk)
+            text = chunk if encoding == "utf-8" else decoded.encode()
         except UnicodeError as error:
             yield _readable_lines(chunk, error, str(encoding))
             raise _not_in(encoding) from None
@@ -111,8 +112,8 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str | None, notices: Notices) ->
 def _detect(chunk: bytes, notices: Notices) -> str:
     import chardet
 
-    first = re.search(rb"[^\x01-\x7f]", chunk)
-    start = max(0, (first.start() if first else 0) - 64) & ~1
+    first = int((np.frombuffer(chunk, np.int8) <= 0).argmax())  # A NUL, or not ASCII.
+    start = max(0, first - 64) // 2 * 2
     found = chardet.detect(
         chunk[start : start + 65_536],
         include_encodings=["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"],

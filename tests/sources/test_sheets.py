@@ -44,6 +44,11 @@ def test_a_sheet_is_laid_out_and_typed_like_a_csv_file(tmp_path):
     assert all(word in loaded.notices for word in ("(line 3)", "(line 8)", "#DIV/0!"))
 
 
+def test_numbers_stored_as_text_get_no_help_from_real_ones(tmp_path):
+    loaded = load_folder(workbook(tmp_path, [["real", "typed", "other"], [1.234, "1.234", "2,5"]]))
+    assert loaded.rows == [(Decimal("1.234"), "1.234", Decimal("2.5"))]
+
+
 def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
     rows = [["land", "n"], ["Peru", 1], [None, 2], ["Chad", 4]]
     loaded = load_folder(workbook(tmp_path, rows, edit=lambda sheet: sheet.merge_cells("A2:A3")))

@@ -84,7 +84,8 @@ def test_a_spelling_that_fits_every_cell_types_the_column(cells, values):
         (["2020-01-01 10:00:00", "2020-01-01 24:30:00"], "(line 3)"),
         (["2020-01-01 10:00:00", "2020-01-01 10:00:00Z"], "offset"),
         (["2020-01-01 10:00 EST", "2020-01-01 10:00 PST"], ""),
-        (["  padded ", "plain"], ""),
+        (["  padded ", "plain"], "spaces around `padded` (line 2)"),
+        (["USA", "usa"], "`USA` and `usa`"),
     ],
 )
 def test_anything_else_stays_text_as_written(cells, notice):

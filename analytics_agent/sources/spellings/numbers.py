@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -46,21 +47,21 @@ _INFINITY = r"[-+]?(?:inf|Inf|INF|[iI]nfinity)"
 
 
 def _read(mark: str, cells: pa.Array, traits: Traits, options: ReadOptions) -> pa.Array:
-    whole = _all_whole(cells)
-    if not whole and matching(cells, _PLAIN[mark]) is not cells:
+    whole = pc.ascii_is_decimal(cells).false_count == 0
+    if whole:
+        is_code = pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))
+        cells = pc.if_else(is_code, None, cells) if is_code.true_count else cells
+    elif matching(cells, _PLAIN[mark]) is not cells:
         return _read_decorated(mark, cells, traits)
     traits["sign"].add("")
     traits["unit"].add("")
-    if not whole and pc.match_substring(cells, mark).true_count:
+    if whole:
+        return _measured(cells, traits, None)
+    values = cells if mark == "." else pc.replace_substring(cells, mark, ".")
+    point = pc.find_substring(values, ".")
+    if pc.greater_equal(point, 0).true_count:
         traits["marks"].add(mark)
-        cells = cells if mark == "." else pc.replace_substring(cells, mark, ".")
-    return _measured(cells, traits, whole)
-
-
-def _all_whole(cells: pa.Array) -> bool:
-    if pc.ascii_is_decimal(cells).false_count:
-        return False
-    return bool(pc.starts_with(cells, "0").true_count == pc.equal(cells, "0").true_count)
+    return _measured(values, traits, point)
 
 
 def _read_decorated(mark: str, cells: pa.Array, traits: Traits) -> pa.Array:
@@ -87,7 +88,8 @@ def _read_decorated(mark: str, cells: pa.Array, traits: Traits) -> pa.Array:
     scientific = pc.match_substring_regex(values, "[eE]")
     if scientific.true_count or not is_empty(infinite):
         traits["form"].add("scientific")
-    _measured(pc.if_else(scientific, None, values), traits)
+    fixed = pc.if_else(scientific, None, values)
+    _measured(fixed, traits, pc.find_substring(fixed, "."))
     return pc.coalesce(values, infinite)
 
 
@@ -102,25 +104,20 @@ def _sign(shape: str, traits: Traits) -> str | None:
     return sign.strip("+")
 
 
-def _measured(values: pa.Array, traits: Traits, whole: bool = False) -> pa.Array:
-    """Note the digits that the column's type must hold."""
+def _measured(values: pa.Array, traits: Traits, point: pa.Array | None) -> pa.Array:
+    """Note the digits that the column's type must hold. `point` is each value's place of it."""
     if is_empty(values):
         return values
-    lengths = pc.binary_length(values)
-    longest = before_point = pc.max(lengths).as_py()
-    if whole:
-        traits["scale"].add(0)
-    else:
-        point = pc.find_substring(values, ".")
-        has_point = pc.greater_equal(point, 0)
-        after_point = pc.if_else(has_point, pc.subtract(pc.subtract(lengths, point), 1), 0)
-        traits["scale"].update(pc.min_max(after_point).as_py().values())
-        before_point = pc.max(pc.if_else(has_point, point, lengths)).as_py()
+    lengths = np.array(pc.binary_length(values).drop_null())
+    places = np.full_like(lengths, -1) if point is None else np.array(point.drop_null())
+    wholes = np.where(places < 0, lengths, places)
+    scales = lengths - wholes - (places >= 0)
+    before_point = int(wholes.max())
+    traits["scale"].update((int(scales.min()), int(scales.max())))
     traits["before_point"].add(before_point)
-    if longest >= 15:
-        digits = pc.ascii_ltrim(values, "-0.")
-        points = pc.match_substring(digits, ".").cast(pa.int32())
-        traits["digits"].add(pc.max(pc.subtract(pc.binary_length(digits), points)).as_py())
+    if lengths.max() >= 15:
+        rest = np.array(pc.binary_length(pc.ascii_ltrim(values, "-0.")).drop_null())
+        traits["digits"].add(int((rest - (places >= lengths - rest)).max()))
     if before_point > 18 and max(traits["scale"]) == 0:
         try:
             values.cast(pa.int64())
