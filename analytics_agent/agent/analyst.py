@@ -16,7 +16,7 @@ from analytics_agent import runtime, tracing
 from analytics_agent.agent import context, models, prompts
 from analytics_agent.agent.conversations import Conversations
 from analytics_agent.agent.events import Done, Event, RunFailed
-from analytics_agent.agent.run import INCOMPLETE, Run
+from analytics_agent.agent.run import Run
 from analytics_agent.agent.steps import Steps, ToolError
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.ledger.records import new_id
@@ -114,14 +114,22 @@ def _ending(run: Run, failed: RunFailed | None) -> dict[str, Any]:
     if not run.verified:
         return {"outcome": "out_of_scope", "answer": prompts.OUT_OF_SCOPE}
     draft, check = run.verified
-    doubts = [f"Its review did not finish. {failed}"] if failed else []
+    if draft.asks_user:
+        return {"outcome": "needs_human", "answer": draft.text, "figures": check.figures}
+    caveats = check.caveats
+    if draft.abridged:
+        caveats.append("Lines whose figures no result supports were left out of this answer.")
+    if run.unanswered:
+        caveats.append("A review found that this may not answer all of the question.")
+    if failed:
+        caveats.append(f"The run ended before its review was settled. {failed}")
     return {
-        "outcome": "needs_human" if draft.asks_user else "answered",
+        "outcome": "answered",
         "answer": draft.text,
         "execution_id": draft.execution_id,
         "validation": check.status,
         "figures": check.figures,
-        "caveats": check.findings + (doubts or ([] if run.complete else [INCOMPLETE])),
+        "caveats": caveats,
     }
 
 

@@ -1,7 +1,7 @@
 """One question's way: route, retrieve, plan, draft, verify, review."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from pydantic import BaseModel
@@ -18,7 +18,6 @@ from analytics_agent.agent.verification import Check, Draft
 STEP_LIMITS = {"lookup": 10, "investigation": 20}
 MAX_SUB_QUESTIONS = 4
 MAX_REPAIRS = 2
-INCOMPLETE = "A review found that this may not answer all of the question."
 
 
 class Routing(BaseModel):
@@ -50,7 +49,8 @@ class Run:
     route: Route | None = None
     verified: tuple[Draft, Check] | None = None
     """The latest draft that passed validation, which a failed follow-up falls back on."""
-    complete: bool = field(default=False, init=False)
+    unanswered: str | None = None
+    """What the latest review still misses."""
 
     async def answer(self, question: str, earlier: Sequence[RunRecord]) -> None:
         async with self.steps.client, self.model:
@@ -71,10 +71,10 @@ class Run:
         plan = await self._plan(f"{catalog}\n\n{request}") if self.route == "investigation" else []
         await self._status("working", "Querying the data")
         draft = await self._verify(writer, await writer.draft(request, plan))
-        follow_up = await self._review(request, draft)
-        if follow_up is not None:
+        await self._review(request, draft)
+        if self.unanswered:
             await self._status("working", "Following up")
-            draft = await self._verify(writer, await writer.follow_up(follow_up or question))
+            draft = await self._verify(writer, await writer.follow_up(self.unanswered))
             await self._review(request, draft)
 
     async def _orient(self) -> dict[str, Any]:
@@ -103,29 +103,33 @@ class Run:
         return questions
 
     async def _verify(self, writer: Writer, draft: Draft) -> Draft:
-        """Unsupported figures go back until the repairs are spent; lesser findings, once."""
-        for repairs in range(MAX_REPAIRS + 1):
-            await self._status("verifying", "Checking each figure against its cell")
-            check = await verification.check(self.steps, draft)
-            if not check.blocked:
-                self.verified = draft, check
-                if repairs or not check.doubted or self.model.small:
-                    return draft
-            if repairs < MAX_REPAIRS:
+        """Unsupported figures go back until the repairs are spent; warnings, once."""
+        check = await self._check(draft)
+        for repairs in range(MAX_REPAIRS):
+            if check.blocked or (check.warned and not repairs and not self.model.small):
                 await self._status("repairing", "Sending the draft back for repair")
-                draft = await writer.repair(check)
+                check = await self._check(draft := await writer.repair(check))
+        if check.blocked and (rest := verification.abridge(draft, check)):
+            check = await self._check(draft := rest)
+        if not check.blocked:
+            return draft
         message = "The answer held figures that no result supports, so it is withheld."
         raise RunFailed("unverified", f"{message} Ask again, or ask something narrower.")
 
-    async def _review(self, request: str, draft: Draft) -> str | None:
-        """What is still to be followed up, if anything."""
-        if draft.asks_user:
-            self.complete = True
-            return None
-        await self._status("reviewing", "Reviewing the answer")
-        review = await verification.review(self.model, self.steps, request, draft)
-        self.complete = review.answered
-        return None if review.answered else review.follow_up
+    async def _check(self, draft: Draft) -> Check:
+        await self._status("verifying", "Checking each figure against its cell")
+        check = await verification.check(self.steps, draft)
+        if not check.blocked:
+            self.verified = draft, check
+        return check
+
+    async def _review(self, request: str, draft: Draft) -> None:
+        self.unanswered = None
+        if not draft.asks_user:
+            await self._status("reviewing", "Reviewing the answer")
+            review = await verification.review(self.model, self.steps, request, draft)
+            if not review.answered:
+                self.unanswered = review.follow_up or "Answer every part of the question."
 
     async def _status(self, stage: Stage, message: str) -> None:
         await self.steps.emit(Status(stage=stage, message=message))

@@ -36,7 +36,8 @@ class ToolUser:
         return await self._continue(f"{self._catalog}\n\n{request}\n\n{report}")
 
     async def repair(self, check: Check) -> Draft:
-        return await self._continue(prompts.REPAIR.format(findings="\n".join(check.findings)))
+        findings = "\n".join(f"- {one['code']}: {one['message']}" for one in check.findings)
+        return await self._continue(prompts.REPAIR.format(findings=findings))
 
     async def follow_up(self, question: str) -> Draft:
         return await self._continue(prompts.FOLLOW_UP.format(follow_up=question))

@@ -1,14 +1,16 @@
 """What stands between a draft and the user: the claim checker, then a review."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel
 
 from analytics_agent.agent import prompts
 from analytics_agent.agent.models import Metered
-from analytics_agent.agent.steps import Steps, ToolError
+from analytics_agent.agent.steps import Steps
+
+_UNCHECKED = "The answer has no figure that could be checked against the data."
 
 
 @dataclass(frozen=True)
@@ -16,12 +18,15 @@ class Draft:
     text: str
     execution_id: str | None = None
     asks_user: bool = False
+    abridged: bool = False
 
 
 @dataclass(frozen=True)
 class Check:
+    """The reply of `validate_analysis`."""
+
     status: str
-    findings: list[str]
+    findings: list[dict[str, Any]]
     figures: list[dict[str, Any]]
 
     @property
@@ -29,8 +34,16 @@ class Check:
         return self.status == "blocked"
 
     @property
-    def doubted(self) -> bool:
-        return bool(self.findings)
+    def warned(self) -> bool:
+        return any(finding["severity"] == "warning" for finding in self.findings)
+
+    @property
+    def caveats(self) -> list[str]:
+        return [
+            _UNCHECKED if finding["code"] == "NO_EVIDENCE" else finding["message"]
+            for finding in self.findings
+            if finding["severity"] != "note"
+        ]
 
 
 class Review(BaseModel):
@@ -39,12 +52,22 @@ class Review(BaseModel):
 
 
 async def check(steps: Steps, draft: Draft) -> Check:
-    try:
-        reply = await steps.call("validate_analysis", claim_texts=[draft.text])
-    except ToolError as error:
-        return Check("blocked", [str(error)], [])
-    findings = [f"{one['code']}: {one['message']}" for one in reply.get("findings", ())]
-    return Check(reply["status"], findings, reply.get("figures", []))
+    reply = await steps.call("validate_analysis", claim_texts=[draft.text])
+    return Check(reply["status"], reply.get("findings", []), reply.get("figures", []))
+
+
+def abridge(draft: Draft, check: Check) -> Draft | None:
+    """Without the lines that hold an unsupported figure, if a supported one is then left."""
+
+    def lines_with(status: str) -> set[int]:
+        figures = (figure for figure in check.figures if figure["status"] == status)
+        return {draft.text.count("\n", 0, figure["start"]) for figure in figures}
+
+    struck = lines_with("unbound")
+    if draft.asks_user or not lines_with("bound") - struck:
+        return None
+    kept = (line for number, line in enumerate(draft.text.split("\n")) if number not in struck)
+    return replace(draft, text="\n".join(kept).strip(), abridged=True)
 
 
 async def review(model: Metered, steps: Steps, request: str, draft: Draft) -> Review:

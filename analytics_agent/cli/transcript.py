@@ -35,10 +35,11 @@ def show(event: Event, conversation: str, work: Console = aside) -> None:
 
 
 def summary(done: Done) -> str:
+    checked = sum(figure["status"] == "bound" for figure in done.figures)
     parts = [
         done.outcome,
         done.route != done.outcome and done.route,
-        done.figures and _counted(len(done.figures), "checked figure"),
+        checked and _counted(checked, "checked figure"),
         _counted(done.steps, "step"),
         _counted(done.input_tokens + done.output_tokens, "token"),
         f"{done.seconds:.1f} s",
