@@ -1,18 +1,12 @@
 import asyncio
 
-import psutil
 import pytest
 
 from analytics_agent.ledger.records import Execution
 from tests.conftest import ToolFailure, changed, in_process, over_stdio
+from tests.processes import eventually, server_of
 
 ENDLESS = "SELECT count(*) FROM (SELECT generate_series(id, 1e12::bigint) FROM items) t -- {}"
-
-
-async def eventually(condition, seconds=20):
-    async with asyncio.timeout(seconds):
-        while not await condition():
-            await asyncio.sleep(0.02)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +30,7 @@ async def test_a_limit_stops_the_query_and_the_next_one_runs(folder, settings, l
 async def test_huge_cells_and_statements_are_refused_and_memory_is_given_back(folder, settings):
     async with over_stdio(folder, settings) as host:
         await host.rows("SELECT generate_series(1, 1000)")
-        server = next(one for one in psutil.Process().children() if str(folder) in one.cmdline())
+        server = server_of(folder)
         before = server.memory_info().rss
 
         with pytest.raises(ToolFailure, match=r"TOO_LARGE: A row holds more than 8 MB"):
