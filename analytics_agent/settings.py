@@ -54,6 +54,8 @@ class Settings(BaseSettings):
     """The most text in one row of a result, and so in one cell."""
     max_temp_file_mb: int = Field(8192, gt=0)
     """The temporary files that one statement may write."""
+    postgres_memory_mb: int | None = Field(None, ge=128)
+    """The memory of each process of the embedded PostgreSQL; unset, it follows the machine."""
     max_artifacts_mb: int = Field(10_240, gt=0)
     """The size of the artifact folder, past which nothing new is stored until it is pruned."""
 

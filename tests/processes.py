@@ -14,7 +14,9 @@ async def eventually(condition, seconds=30):
 
 def server_of(folder):
     children = psutil.Process().children()
-    return next(one for one in children if one.status() != "zombie" and str(folder) in one.cmdline())
+    return next(
+        one for one in children if one.status() != "zombie" and str(folder) in one.cmdline()
+    )
 
 
 def postmasters(settings):

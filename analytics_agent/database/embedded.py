@@ -38,6 +38,7 @@ class Cluster:
 
     def __init__(self, settings: Settings) -> None:
         self._cache = settings.cache
+        self._limit_mb = tuning.process_limit_mb(settings)
         self._folder = settings.home / "postgres"
         self._data = self._folder / "cluster" / "data"
         self._log = self._folder / "server.log"
@@ -109,10 +110,10 @@ class Cluster:
         # No process of the cluster lives, so these are stale, whoever has their number now.
         for stale in (self._data / "postmaster.pid", host / ".s.PGSQL.5432.lock"):
             stale.unlink(missing_ok=True)
-        settings = tuning.server_settings() | {"unix_socket_directories": f'"{host}"'}
+        settings = tuning.server_settings(self._limit_mb) | {"unix_socket_directories": f'"{host}"'}
         server = [str(programs.install(self._cache) / "postgres"), "-D", str(self._data)]
         server += [f"--{name}={value}" for name, value in settings.items()]
-        limited = f'ulimit -d {tuning.process_limit_mb() * 1024}; exec "$0" "$@"'
+        limited = f'ulimit -d {self._limit_mb * 1024}; exec "$0" "$@"'
         alive = locks.hold(self._folder / locks.ALIVE, fcntl.LOCK_EX)
         with self._log.open("w") as log, os.fdopen(alive):
             detached: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}

@@ -5,6 +5,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from analytics_agent.settings import Settings
+
 _MB = 2**20
 
 
@@ -15,12 +17,12 @@ def memory_mb() -> int:
     return total // _MB
 
 
-def process_limit_mb() -> int:
+def process_limit_mb(settings: Settings) -> int:
     """PostgreSQL has no memory limit for a query, so each of its processes runs under this one."""
-    return min(max(memory_mb() // 4, 512), 8192)
+    return settings.postgres_memory_mb or min(max(memory_mb() // 6, 512), 8192)
 
 
-def server_settings() -> dict[str, object]:
+def server_settings(limit_mb: int) -> dict[str, object]:
     memory, cores = memory_mb(), os.cpu_count() or 1
     return {
         "listen_addresses": "",
@@ -30,8 +32,8 @@ def server_settings() -> dict[str, object]:
         "jit": "off",
         "shared_buffers": f"{min(memory // 6, 8192)}MB",
         "effective_cache_size": f"{memory // 2}MB",
-        "work_mem": f"{process_limit_mb() // 24}MB",
-        "maintenance_work_mem": f"{process_limit_mb() // 12}MB",
+        "work_mem": f"{limit_mb // 16}MB",
+        "maintenance_work_mem": f"{limit_mb // 8}MB",
         "random_page_cost": 1.1,
         "max_worker_processes": cores + 8,
         "max_parallel_workers": cores,

@@ -81,7 +81,9 @@ def simplified(tokens: list[Token], text: str) -> list[Token]:
         word = name_of(token, text)
         if word == "collation":
             token = _as(TokenType.VAR, token)
-        elif word in ("similar", "escape") and following and following.token_type == TokenType.STRING:
+        elif (
+            word in ("similar", "escape") and following and following.token_type == TokenType.STRING
+        ):
             token = _as(TokenType.DPIPE, token)
         elif word and token.token_type != TokenType.IDENTIFIER and not opens:
             if word in _FREE_WORDS or before in (TokenType.DOT, TokenType.ALIAS):

@@ -46,4 +46,4 @@ def test_load_goes_on_past_a_bad_file_and_names_it(cli, folder):
     done = cli("load", folder)
     assert done.returncode == 1
     assert "items.csv" in done.stdout
-    assert "BAD_FILE: bad.csv" in done.stderr
+    assert "BAD_FILE: `bad.csv`, line 2" in done.stderr

@@ -18,7 +18,9 @@ from tests.processes import eventually, postmaster, postmasters, server_of
 COUNT = "SELECT count(*) FROM items"
 
 
-async def test_servers_started_at_once_share_one_cluster_and_the_last_stops_it(folder, own_settings):
+async def test_servers_started_at_once_share_one_cluster_and_the_last_stops_it(
+    folder, own_settings
+):
     ready, early_one_left = asyncio.Barrier(2), asyncio.Event()
 
     async def serve(leaves_first):
@@ -47,7 +49,9 @@ async def test_the_cluster_is_private_and_stops_when_its_last_user_is_killed(fol
     await eventually(lambda: not locks.is_held(own_settings.home / "postgres" / locks.ALIVE))
 
 
-async def test_a_long_home_with_spaces_works_and_a_stale_pid_file_blocks_nothing(folder, own_settings):
+async def test_a_long_home_with_spaces_works_and_a_stale_pid_file_blocks_nothing(
+    folder, own_settings
+):
     settings = changed(own_settings, home=own_settings.home / ("it's a long, long name " * 4))
     async with runtime.connect(folder, settings) as session:
         first = await session.query(COUNT)

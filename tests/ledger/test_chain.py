@@ -53,7 +53,9 @@ async def test_the_ledger_is_append_only_by_privilege_and_by_trigger(session, ch
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 await connection.execute(statement)
             with pytest.raises(psycopg.errors.RaiseException, match="append-only"):
-                await connection.execute(f"GRANT ALL ON ledger.{table} TO CURRENT_USER; {statement}")
+                await connection.execute(
+                    f"GRANT ALL ON ledger.{table} TO CURRENT_USER; {statement}"
+                )
 
 
 async def test_an_edited_or_removed_record_breaks_the_chain(session):

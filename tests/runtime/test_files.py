@@ -10,7 +10,9 @@ from analytics_agent.errors import AnalyticsError
 from analytics_agent.ledger.records import SourceVersion
 from tests.conftest import ITEMS, ToolFailure
 
-TABLES = "SELECT table_name::text FROM information_schema.tables WHERE table_schema = current_schema"
+TABLES = (
+    "SELECT table_name::text FROM information_schema.tables WHERE table_schema = current_schema"
+)
 
 
 def replace_file(path, text):
