@@ -94,3 +94,13 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    def environment(self) -> dict[str, str]:
+        """The variables under which a child process has these same settings."""
+        return dict(os.environ) | {
+            f"ANALYTICS_AGENT_{name.upper()}": (
+                value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+            )
+            for name, value in self
+            if name in self.model_fields_set and value is not None
+        }

@@ -52,13 +52,7 @@ class Host:
 
 
 def environment(settings):
-    """For a child process to use the same settings."""
-    chosen = {name: getattr(settings, name) for name in settings.model_fields_set}
-    return os.environ | {
-        f"ANALYTICS_AGENT_{name.upper()}": getattr(value, "get_secret_value", value.__str__)()
-        for name, value in chosen.items()
-        if value is not None
-    }
+    return settings.environment()
 
 
 def changed(settings, **changes):
@@ -74,7 +68,7 @@ async def in_process(folder, settings):
 @asynccontextmanager
 async def over_stdio(folder, settings):
     command = StdioServerParameters(
-        command=PROGRAM[0], args=[*PROGRAM[1:], "serve", str(folder)], env=environment(settings)
+        command=PROGRAM[0], args=[*PROGRAM[1:], "serve", str(folder)], env=settings.environment()
     )
     async with Client(command) as client:
         yield Host(client)
@@ -145,7 +139,7 @@ def cli(settings):
 
     def run(*arguments, settings=settings, **options):
         command = [*PROGRAM, *map(str, arguments)]
-        env = environment(settings)
+        env = settings.environment()
         return subprocess.run(command, env=env, capture_output=True, text=True, **options)
 
     return run

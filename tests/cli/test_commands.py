@@ -4,6 +4,7 @@ import json
 
 from analytics_agent.cli import COMMANDS
 from analytics_agent.cli.terminal import console, table
+from benchmarks.stock import free_port
 
 
 def test_help_lists_every_command(cli):
@@ -47,3 +48,17 @@ def test_load_goes_on_past_a_bad_file_and_names_it(cli, folder):
     assert done.returncode == 1
     assert "items.csv" in done.stdout
     assert "BAD_FILE: `bad.csv`, line 2" in done.stderr
+
+
+def test_the_demo_shows_each_promise_being_kept(cli):
+    done = cli("demo")
+    assert done.returncode == 0, done.stderr
+    shown = ["synthetic", "REFUSED", "FAN_OUT", "unsupported.", " supported.", "validated:", "refused"]
+    assert [word for word in shown if word not in done.stdout] == []
+
+
+def test_doctor_passes_a_sound_installation_and_names_a_fault(cli):
+    sound = cli("doctor")
+    assert (sound.returncode, "pgvector" in sound.stdout) == (0, True)
+    broken = cli("doctor", "--database-url", f"postgresql://me@127.0.0.1:{free_port()}/db")
+    assert (broken.returncode, "FAULT" in broken.stdout) == (1, True)

@@ -27,9 +27,9 @@ async def create_session(
     capabilities: dict[str, JsonValue] = {
         "sql": "PostgreSQL, read-only",
         "query_timeout_seconds": settings.query_timeout_seconds,
-        "python": await runtime.capabilities(session),
         "external_executions": mode == "permissive",
         "causal_claims": analysis_design != "observational",
+        **await runtime.capabilities(session),
     }
     root = str(session.workspace.root)
     return SessionReply(session_id=session.id, workspace_root=root, capabilities=capabilities)
