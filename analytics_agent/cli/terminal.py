@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from analytics_agent.gateway.results import NUMBER_TYPES
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_NUMBER_TYPES = {"smallint", "integer", "bigint", "numeric", "real", "double precision"}
 
 console = Console(markup=False, highlight=False, emoji=False)
 aside = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -25,7 +26,7 @@ def table(
     """Columns whose PostgreSQL type is a number are set to the right."""
     shown = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for index, column in enumerate(columns):
-        numeric = index < len(types) and types[index] in _NUMBER_TYPES
+        numeric = index < len(types) and types[index] in NUMBER_TYPES
         shown.add_column(_text(column), justify="right" if numeric else "left", overflow="fold")
     for row in rows:
         shown.add_row(*map(_text, row))

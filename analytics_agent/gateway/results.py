@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 from analytics_agent.records import Record
 
+NUMBER_TYPES = {"smallint", "integer", "bigint", "numeric", "real", "double precision"}
 PARQUET = "application/vnd.apache.parquet"
 
 # Whatever JSON would damage (numeric, dates, NaN, huge integers) is PostgreSQL's own text.
