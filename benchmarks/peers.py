@@ -76,7 +76,13 @@ def _dbhub(postgres: Postgres, scratch: Path) -> tuple:
         f'[[sources]]\nid = "default"\ndsn = "{postgres.url()}?sslmode=disable"\n'
         '[[tools]]\nname = "execute_sql"\nsource = "default"\nreadonly = true\n'
     )
-    return "DBHub", [program, "--transport", "stdio", "--config", config], env, "execute_sql", rows_of
+    return (
+        "DBHub",
+        [program, "--transport", "stdio", "--config", config],
+        env,
+        "execute_sql",
+        rows_of,
+    )
 
 
 def _toolbox(postgres: Postgres) -> tuple:

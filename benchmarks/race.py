@@ -48,7 +48,9 @@ def small_replies(racers: list[Racer], table: str) -> None:
         _ratios(work, times)
     for racer in racers:
         reply = racer.run(page)
-        print(f"  {racer.name:<14} {len(racer.rows_of(reply))} rows in {len(reply.encode()):,} bytes")
+        print(
+            f"  {racer.name:<14} {len(racer.rows_of(reply))} rows in {len(reply.encode()):,} bytes"
+        )
 
 
 def spill(us: Racer, postgres: Postgres, table: str) -> None:

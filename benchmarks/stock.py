@@ -65,12 +65,16 @@ class Postgres:
 
 
 @contextmanager
-def stock_postgres(*, replica_of: Postgres | None = None, major_version: int = 18) -> Iterator[Postgres]:
+def stock_postgres(
+    *, replica_of: Postgres | None = None, major_version: int = 18
+) -> Iterator[Postgres]:
     with reachable_folder() as folder:
         if is_root():
             shutil.chown(folder, "nobody")
         packages = (f"postgresql={major_version}", "pgvector")
-        server = Postgres(programs.install(Settings().cache, packages), folder / "data", free_port())
+        server = Postgres(
+            programs.install(Settings().cache, packages), folder / "data", free_port()
+        )
         if replica_of:
             server.run("pg_basebackup", "-RN", "-cfast", "-D", server.data, "-d", replica_of.url())
         else:

@@ -1,6 +1,6 @@
 """Runs pytest on a PostgreSQL 16 that `db_init` alone prepared, as an owner who is no superuser.
 
-    uv run python -m tests.external tests/gateway
+uv run python -m tests.external tests/gateway
 """
 
 import os

@@ -53,7 +53,15 @@ def test_load_goes_on_past_a_bad_file_and_names_it(cli, folder):
 def test_the_demo_shows_each_promise_being_kept(cli):
     done = cli("demo")
     assert done.returncode == 0, done.stderr
-    shown = ["synthetic", "REFUSED", "FAN_OUT", "unsupported.", " supported.", "validated:", "refused"]
+    shown = [
+        "synthetic",
+        "REFUSED",
+        "FAN_OUT",
+        "unsupported.",
+        " supported.",
+        "validated:",
+        "refused",
+    ]
     assert [word for word in shown if word not in done.stdout] == []
 
 

@@ -107,7 +107,7 @@ class _Tour:
         code = (
             f"{rows}.price.median()"
             if backend == "docker"
-            else f'import statistics\nitems = {rows}\n'
+            else f"import statistics\nitems = {rows}\n"
             'statistics.median(float(item["price"]) for item in items)'
         )
         _show(code, "cyan")
@@ -142,7 +142,7 @@ class _Tour:
 
 
 async def _show_trail(folder: Path, settings: Settings, session_id: str) -> None:
-    from analytics_agent.cli.sessions import described
+    from analytics_agent.cli.sessions import _described as described
 
     _heading("All of it is in the ledger, the refusal too")
     async with runtime.open_runtime([folder], settings) as opened:

@@ -29,7 +29,6 @@ async def create_session(
         "query_timeout_seconds": settings.query_timeout_seconds,
         "external_executions": mode == "permissive",
         "causal_claims": analysis_design != "observational",
-        **await runtime.capabilities(session),
     }
     root = str(session.workspace.root)
     return SessionReply(session_id=session.id, workspace_root=root, capabilities=capabilities)
