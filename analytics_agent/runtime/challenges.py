@@ -22,6 +22,7 @@ from analytics_agent.runtime.session import Session
 
 MAX_EXECUTIONS = 10
 _MAX_NEIGHBOURS = 4
+_CPU_SECONDS = 5
 
 
 class Doubt(Finding):
@@ -125,7 +126,7 @@ async def _analysed(session: Session, sql: str) -> Query:
     said = {word for column in statement.tree.find_all(exp.Column) for word in stems(column.name)}
     neighbours = [name for name in workspace.files.tables if said.intersection(entity(name)[-1:])]
     tables = list(dict.fromkeys([*tables, *neighbours[:_MAX_NEIGHBOURS]]))
-    return Query(statement.tree, await catalog_of(workspace, tables))
+    return Query(statement.tree, await catalog_of(workspace, tables), _CPU_SECONDS)
 
 
 def _reply(reviews: dict[str, Review]) -> ChallengeReply:

@@ -1,8 +1,6 @@
 """The warnings on a query's result. Whatever goes wrong here, the query still answers."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 
 from sqlglot import exp
 
@@ -14,6 +12,7 @@ from analytics_agent.gateway.results import Result
 from analytics_agent.ledger.records import Finding
 
 MAX_WARNINGS = 3
+CPU_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -23,10 +22,10 @@ def suspect(tree: exp.Expr, catalog: Catalog) -> list[Suspicion]:
     found: list[Suspicion] = []
     if not catalog.tables:
         return found
-    with _surviving(), suppress(TooComplex, RecursionError):
-        query = Query(tree, catalog)
+    with _Surviving():
+        query = Query(tree, catalog, CPU_SECONDS)
         for trap in TRAPS:
-            with _surviving():
+            with _Surviving():
                 found += suspicions(trap, query)
     return found
 
@@ -35,17 +34,19 @@ def warn(suspected: list[Suspicion], result: Result) -> list[Finding]:
     """The gravest sure ones, one of each code."""
     warnings: dict[str, Finding] = {}
     for one in suspected:
-        with _surviving():
+        with _Surviving():
             if one.code not in warnings and one.is_sure(result):
                 warnings[one.code] = one.warning
     return list(warnings.values())[:MAX_WARNINGS]
 
 
-@contextmanager
-def _surviving() -> Iterator[None]:
-    try:
-        yield
-    except (TooComplex, RecursionError):
-        raise
-    except Exception:
-        logger.exception("A check of a query failed")
+class _Surviving:
+    """Not a `contextmanager`, which would cost more than most checks do."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if isinstance(error, Exception) and not isinstance(error, TooComplex | RecursionError):
+            logger.error("A check of a query failed", exc_info=error)
+        return isinstance(error, Exception)

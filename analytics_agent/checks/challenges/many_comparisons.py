@@ -4,7 +4,7 @@ import math
 
 from analytics_agent.checks.challenges.rates import NotApplicable, rates
 from analytics_agent.checks.challenges.tallies import groups, total, z_score
-from analytics_agent.checks.query.differences import figure
+from analytics_agent.checks.query.differences import figure, label
 from analytics_agent.checks.query.probes import Effect, Probes
 
 _MIN_GROUPS = 8
@@ -38,10 +38,10 @@ async def many_comparisons(probes: Probes) -> Effect | None:
         # Unranked, only a group that looks significant invites a story.
         if among > _LEVEL and (ranked or alone < _LEVEL):
             return Effect(
-                f"{rate.name} is {figure(best.tally.rate * rate.scale)}{best.named} against "
-                f"{figure(whole.without(best.tally).rate * rate.scale)} for the rest, but it is "
-                f"one of {len(found):,} groups: p is {alone:.2g} alone and {among:.2g} allowing "
-                "for them all. It may stand out by chance; confirm it on other data.",
+                f"For {label(best.key)}, {rate.name} is {figure(best.tally.rate * rate.scale)} "
+                f"against {figure(whole.without(best.tally).rate * rate.scale)} for the rest, but "
+                f"it is one of {len(found):,} groups: p is {alone:.2g} alone and {among:.2g} "
+                "allowing for them all. It may stand out by chance; confirm it on other data.",
                 execution_id,
             )
     return None

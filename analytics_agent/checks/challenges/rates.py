@@ -53,11 +53,8 @@ def rates(query: Query, *forms: str) -> list[Rate]:
 def comparisons(query: Query) -> list[Rate]:
     """The rates that a result sets side by side: in its rows, or in its columns."""
     found = [rate for rate in _rates(query) if rate.form in ("mean", "ratio")]
-    return (
-        [rate for rate in found if rate.keys]
-        or list(_across_columns(found))
-        or list(_crosstab(query))
-    )[:_MAX_RATES]
+    across_rows = [rate for rate in found if rate.keys][:_MAX_RATES]
+    return across_rows or list(_across_columns(found)) or list(_crosstab(query))
 
 
 def _rates(query: Query) -> Iterator[Rate]:
@@ -65,7 +62,9 @@ def _rates(query: Query) -> Iterator[Rate]:
     for position, (name, node) in enumerate(top.outputs if len(query.arms) == 1 else ()):
         scale, term = _scaled(Term(top, node))
         if rate := _rate(name, term):
-            yield replace(rate, scale=rate.scale * scale, position=position)
+            named = isinstance(node, exp.Column) or isinstance(node.parent, exp.Alias)
+            name = name if named else f"the {rate.form}"
+            yield replace(rate, name=name, scale=rate.scale * scale, position=position)
 
 
 def _scaled(term: Term) -> tuple[float, Term]:
@@ -81,32 +80,13 @@ def _scaled(term: Term) -> tuple[float, Term]:
             scale *= float(right or left or 1)
         elif isinstance(node, exp.Div):
             scale /= float(right or 1)
-        term = term.at(
-            node.expression
-            if left is not None and right is None and isinstance(node, exp.Mul)
-            else node.this
-        )
+        leading = isinstance(node, exp.Mul) and right is None
+        term = term.at(node.expression if leading else node.this)
 
 
 def _rate(name: str, term: Term) -> Rate | None:
     if isinstance(term.node, exp.Div):
-        (up, top), (down, bottom) = (
-            _scaled(term.at(s)) for s in (term.node.this, term.node.expression)
-        )
-        part, whole = _plain(top), _plain(bottom)
-        if part and whole and part.is_additive and whole.is_additive and top.block is bottom.block:
-            parts = (part, whole)
-            return Rate(
-                name,
-                top.block,
-                "ratio",
-                part.contribution,
-                whole.contribution,
-                _keys(top.block),
-                parts,
-                up / down,
-            )
-        return None
+        return _ratio(name, term)
     found, block = _plain(term), term.block
     if not found or not found.argument or kind(term.at(found.argument)) not in NUMBERS:
         return None
@@ -119,17 +99,24 @@ def _rate(name: str, term: Term) -> Rate | None:
     return None
 
 
+def _ratio(name: str, division: Term) -> Rate | None:
+    up, top = _scaled(division.at(division.node.this))
+    down, bottom = _scaled(division.at(division.node.expression))
+    part, whole, block = _plain(top), _plain(bottom), top.block
+    if not (part and whole and part.is_additive and whole.is_additive and block is bottom.block):
+        return None
+    sides = part.contribution, whole.contribution
+    return Rate(name, block, "ratio", *sides, _keys(block), (part, whole), up / down)
+
+
 def _plain(term: Term) -> Aggregate | None:
     """An aggregate that is a sum over rows, as a distinct count of a table's own key is too."""
     found = aggregate(term.node)
     if not found or found.window:
         return None
-    if found.distinct:
-        column = origin(term.at(found.argument)) if found.argument else None
-        return (
-            found if column and column.repeats is False and len(term.block.sources) == 1 else None
-        )
-    return found
+    column = origin(term.at(found.argument)) if found.distinct and found.argument else None
+    own_key = column and column.repeats is False and len(term.block.sources) == 1
+    return found if own_key or not found.distinct else None
 
 
 def _keys(block: Block) -> tuple[str, ...]:

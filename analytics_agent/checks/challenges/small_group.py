@@ -24,7 +24,7 @@ async def small_group(probes: Probes) -> Effect | None:
             if not group or group.tally.rows >= _FEW_ROWS:
                 continue
             told = (
-                f"{f'The {end} ' if len(found) > 1 else ''}{rate.name}, "
+                f"The {f'{end} ' if len(found) > 1 else ''}{rate.name.removeprefix('the ')}, "
                 f"{figure(group.tally.rate * rate.scale)}{group.named}, rests on "
                 f"{figure(group.tally.rows)} {'row' if group.tally.rows == 1 else 'rows'}."
             )

@@ -111,10 +111,15 @@ async def groups(probes: Probes, rate: Rate) -> tuple[str, list[Group]]:
 async def shown_keys(probes: Probes, rate: Rate) -> Callable[[Sequence[Any]], bool]:
     """Whether a group is in the result, which HAVING or LIMIT may have kept it from."""
     top, result = probes.query.arms[0], await probes.recorded()
-    outputs = [definition(Term(top, output.node)) for output in top.outputs]
-    keys = [definition(Term(rate.block, key)) for key in rate.block.group[: len(rate.keys)]]
+    outputs = [_meaning(Term(top, output.node)) for output in top.outputs]
+    keys = [_meaning(Term(rate.block, key)) for key in rate.block.group[: len(rate.keys)]]
     places = {n: outputs.index(key) for n, key in enumerate(keys) if key in outputs}
     if len(outputs) != len(result.columns) or result.truncated:
         places = {}
     shown = {tuple(row[at] for at in places.values()) for row in result.rows}
     return lambda key: tuple(key[n] for n in places) in shown
+
+
+def _meaning(term: Term) -> object:
+    term = definition(term)
+    return term.block.resolve(term.node) or term

@@ -1,11 +1,12 @@
 """A block's aggregate calls, with their DISTINCT, FILTER, CASE and OVER taken apart."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
 
-from analytics_agent.checks.query.blocks import Block
+from analytics_agent.checks.query.blocks import Block, remembered
 from analytics_agent.checks.query.syntax import (
     bare,
     branches,
@@ -53,7 +54,7 @@ class Aggregate:
             return None
         return case if is_nothing(branches(case)[-1]) else None
 
-    @property
+    @cached_property
     def conditions(self) -> list[exp.Expr]:
         """What a row must meet to add anything, whether FILTER, CASE or a cast says so."""
         found = conjuncts(self.filter)
@@ -124,7 +125,13 @@ def aggregate(node: exp.Expr) -> Aggregate | None:
 
 
 def aggregates(block: Block, *kinds: type[exp.Expr]) -> list[Aggregate]:
-    return [found for call in block.find(*kinds or AGGREGATES) if (found := aggregate(call))]
+    every = _aggregates(block)
+    return [found for found in every if isinstance(found.call, kinds)] if kinds and every else every
+
+
+@remembered
+def _aggregates(block: Block) -> list[Aggregate]:
+    return [found for call in block.find(*AGGREGATES) if (found := aggregate(call))]
 
 
 def is_aggregated(block: Block) -> bool:

@@ -6,58 +6,27 @@ microseconds and a message can quote its reader's own words.
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
-from collections.abc import Iterator
-from copy import copy
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Hashable
+from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar
 
 from sqlglot import exp
 
 from analytics_agent.catalog.records import Catalog, ColumnProfile, TableProfile
+from analytics_agent.checks.query.sources import Source, add_source
 from analytics_agent.checks.query.syntax import bare, column, columns, conjuncts, folded, number
 
-MAX_STEPS = 60_000
-_BLOCK_STEPS = 100
+_STEPS_PER_LOOK = 200
 _VALUES_ROWS = 12
 
 Node = TypeVar("Node", bound=exp.Expr)
+Fact = TypeVar("Fact")
 
 
 class TooComplex(Exception):
     """The statement needs more work than an analysis may take."""
-
-
-@dataclass(eq=False)
-class Source:
-    """One item of a FROM clause: a table, a subquery or CTE, a function or a VALUES list."""
-
-    block: Block
-    node: exp.Expr
-    alias: str
-    join: exp.Join | None
-    names: list[str] | None = None
-    """Its columns, where they are known."""
-    table: TableProfile | None = None
-    body: exp.Expr | None = None
-    """The query behind a subquery or CTE."""
-    arms: list[Block] = field(default_factory=list)
-    """The blocks of `body`: one, or those of a set operation."""
-    on: list[exp.Expr] = field(default_factory=list)
-    """The conjuncts of its join, with USING written out."""
-    optional: bool = False
-    """Whether an outer join fills it with NULL where nothing matches."""
-    stored: bool = False
-    """Whether it is a table, profiled or not."""
-
-    @property
-    def inner(self) -> Block | None:
-        return self.arms[0] if isinstance(self.body, exp.Select) else None
-
-    @property
-    def label(self) -> str:
-        return self.table.table if self.table else self.alias
 
 
 class Ref(NamedTuple):
@@ -78,7 +47,10 @@ class Ref(NamedTuple):
 
     @property
     def term(self) -> Term:
-        return Term(self.source.block, column(self.source.alias, self.name))
+        nodes = self.source.nodes
+        if self.name not in nodes:
+            nodes[self.name] = column(self.source.alias, self.name)
+        return Term(self.source.block, nodes[self.name])
 
     def definitions(self) -> list[Term]:
         """The expression behind it in each arm of a subquery."""
@@ -108,17 +80,15 @@ class Block:
     def __init__(
         self, query: Query, select: exp.Select, outer: Block | None, ctes: tuple[exp.CTE, ...]
     ) -> None:
-        query.spend(_BLOCK_STEPS)
         self.query, self.select, self.outer, self.ctes = query, select, outer, ctes
         self.sources: list[Source] = []
         self.subqueries: dict[int, list[Block]] = {}
         """The arms of each subquery in an expression, by its node's id."""
-        self._merged: set[Ref] = set()
         self._nodes: dict[type, list[Any]] = defaultdict(list)
         if start := select.args.get("from_"):
-            self._add(start.this, None)
+            add_source(self, start.this, None)
         for join in select.args.get("joins") or ():
-            self._add(join.this, join)
+            add_source(self, join.this, join)
         self._index()
         query.blocks.setdefault(id(select), self)
 
@@ -128,7 +98,7 @@ class Block:
 
     def resolve(self, node: exp.Expr) -> Ref | None:
         """The column that a name means, here or in an enclosing query."""
-        self.query.spend(1)
+        self.query.step()
         node = bare(node)
         if not isinstance(node, exp.Column):
             return None
@@ -207,74 +177,22 @@ class Block:
             refs = [Ref(source, name) for source in sources for name in source.names or "*"]
         else:
             refs = self._star()
-        self.query.spend(len(refs))
+        self.query.step(len(refs))
         return [Output(ref.name, ref.term.node) for ref in refs]
 
     def _star(self) -> list[Ref]:
         """`*` shows the columns of USING once, and first."""
         refs: list[Ref] = []
         for source in self.sources:
-            own = [Ref(source, name) for name in source.names or "*"]
-            shared = [ref.name for ref in own if ref in self._merged]
-            refs.sort(key=lambda ref: ref.name not in shared)
-            refs += [ref for ref in own if ref not in self._merged]
+            refs.sort(key=lambda ref: ref.name not in source.merged)
+            refs += [Ref(source, name) for name in source.names or "*" if name not in source.merged]
         return refs
-
-    def _add(self, node: exp.Expr, join: exp.Join | None) -> None:
-        if isinstance(node, exp.Subquery) and isinstance(node.this, exp.Table) and not node.alias:
-            self._add(node.this, join)
-            return
-        source = self._source(node, join)
-        if join:
-            source.on = conjuncts(join.args.get("on")) + list(self._using(source, join))
-            source.optional = join.side in ("LEFT", "FULL")
-            for earlier in self.sources if join.side in ("RIGHT", "FULL") else ():
-                earlier.optional = True
-        self.sources.append(source)
-        for nested in node.args.get("joins") or ():
-            self._add(nested.this, nested)
-            self.sources[-1].optional |= source.optional
-
-    def _source(self, node: exp.Expr, join: exp.Join | None) -> Source:
-        named = isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
-        name, alias = folded(node.this) if named else "", node.args.get("alias")
-        source = Source(self, node, folded(alias.this) if alias and alias.this else name, join)
-        cte = next((c for c in reversed(self.ctes) if folded(c.args["alias"].this) == name), None)
-        if named and cte and not node.args.get("db"):
-            self._derive(source, cte.this, self.outer, self.ctes[: _index(self.ctes, cte)])
-            _rename(source, cte.args["alias"])
-        elif named and not _is_recursion(node, name):
-            source.stored, source.table = True, self.query.profile(node)
-            source.names = [c.name for c in source.table.columns] if source.table else None
-        elif isinstance(node, exp.Subquery | exp.Values):
-            self._derive(source, node, self.outer, self.ctes)
-        elif isinstance(node, exp.Lateral) and isinstance(node.this, exp.Subquery):
-            # It sees the sources before it, and never itself.
-            before = copy(self)
-            before.sources = list(self.sources)
-            self._derive(source, node.this, before, self.ctes)
-        _rename(source, alias)
-        return source
-
-    def _derive(
-        self, source: Source, body: exp.Expr, outer: Block | None, ctes: tuple[exp.CTE, ...]
-    ) -> None:
-        source.body, source.arms = body.unnest(), self.query.arms_of(body, outer, ctes)
-        names = [output.name for output in source.arms[0].outputs] if source.arms else ["*"]
-        source.names = None if "*" in names else names
-
-    def _using(self, source: Source, join: exp.Join) -> Iterator[exp.Expr]:
-        natural = source.names or [] if join.method == "NATURAL" else []
-        for name in natural or map(folded, join.args.get("using") or ()):
-            if left := next((s for s in self.sources if name in (s.names or ())), None):
-                self._merged.add(Ref(source, name))
-                yield exp.EQ(this=column(left.alias, name), expression=column(source.alias, name))
 
     def _index(self) -> None:
         derived = {id(source.node) for source in self.sources if source.body}
         stack = [node for node in self.select.iter_expressions() if not isinstance(node, exp.With)]
         for node in stack:
-            self.query.spend(1)
+            self.query.step()
             if id(node) in derived:
                 continue
             if isinstance(node, exp.Select | exp.SetOperation):
@@ -285,19 +203,26 @@ class Block:
 
 
 class Query:
-    """A whole statement. Whatever reads it raises `TooComplex` once its steps are spent."""
+    """A whole statement. Whatever reads it raises `TooComplex` once its time is spent."""
 
-    def __init__(self, tree: exp.Expr, catalog: Catalog) -> None:
+    def __init__(self, tree: exp.Expr, catalog: Catalog, cpu_seconds: float = 1) -> None:
         self.tree, self.catalog = tree, catalog
         self.blocks: dict[int, Block] = {}
         """One block for each SELECT that the result depends on, by its node's id."""
-        self._steps = 0
+        self.memory: dict[Hashable, Any] = {}
+        self._cpu_seconds, self._steps = cpu_seconds, 0
+        self._deadline: float | None = None
         self.arms = self.arms_of(tree, None, ())
 
-    def spend(self, steps: int) -> None:
+    def step(self, steps: int = 1) -> None:
+        """Counts work, and now and then looks at the clock, which a small statement never does."""
         self._steps += steps
-        if self._steps > MAX_STEPS:
-            raise TooComplex
+        if self._steps >= _STEPS_PER_LOOK:
+            now = time.thread_time()
+            self._deadline = self._deadline or now + self._cpu_seconds
+            if now > self._deadline:
+                raise TooComplex
+            self._steps = 0
 
     def profile(self, table: exp.Expr) -> TableProfile | None:
         name, schema, tables = folded(table.this), table.args.get("db"), self.catalog.tables
@@ -322,20 +247,18 @@ class Query:
         return [Block(self, exp.Select(expressions=[exp.Null()]), outer, ctes)]
 
 
-def _index(ctes: tuple[exp.CTE, ...], cte: exp.CTE) -> int:
-    return next(position for position, other in enumerate(ctes) if other is cte)
+def remembered(derive: Callable[[Block], Fact]) -> Callable[[Block], Fact]:
+    """For what many checks ask of the same block."""
 
+    @wraps(derive, updated=())
+    def recall(block: Block) -> Fact:
+        memory = block.query.memory
+        if (derive, block) not in memory:
+            memory[derive, block] = derive(block)
+        fact: Fact = memory[derive, block]
+        return fact
 
-def _is_recursion(table: exp.Expr, name: str) -> bool:
-    cte = table.find_ancestor(exp.CTE)
-    if not cte or not cte.parent or not cte.parent.args.get("recursive"):
-        return False
-    return folded(cte.args["alias"].this) == name
-
-
-def _rename(source: Source, alias: exp.Expr | None) -> None:
-    if alias and (names := [folded(name) for name in alias.args.get("columns") or ()]):
-        source.names = names + (source.names or [])[len(names) :]
+    return recall
 
 
 def _output_name(node: exp.Expr) -> str:

@@ -7,8 +7,15 @@ from sqlglot import exp
 
 from analytics_agent.catalog.records import Catalog, Join
 from analytics_agent.checks.query.aggregates import AGGREGATES
-from analytics_agent.checks.query.blocks import Block, Ref, Source, Term
-from analytics_agent.checks.query.lineage import Origin, ancestry, beneath, origin, sources_of
+from analytics_agent.checks.query.blocks import Block, Ref, Term, remembered
+from analytics_agent.checks.query.lineage import (
+    Origin,
+    ancestry,
+    beneath,
+    sources_of,
+    traced,
+)
+from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.query.syntax import bare, operands, uncast
 
 # What can give a value although an operand is NULL.
@@ -36,9 +43,14 @@ def link(block: Block, predicate: exp.Expr) -> Link | None:
 
 def links(source: Source) -> list[Link]:
     """The equalities that tie a source to others, each with the source's own column `near`."""
-    found = [one for node in source.block.predicates if (one := link(source.block, node))]
-    found += [Link(far, near, node) for near, far, node in found]
-    return [one for one in found if one.near.source is source]
+    source.block.query.step(len(source.block.sources))
+    return [one for one in _links(source.block) if one.near.source is source]
+
+
+@remembered
+def _links(block: Block) -> list[Link]:
+    found = [one for node in block.predicates if (one := link(block, node))]
+    return found + [Link(far, near, node) for near, far, node in found]
 
 
 def known_join(catalog: Catalog, child: Origin | None, parent: Origin | None) -> Join | None:
@@ -53,6 +65,7 @@ def known_join(catalog: Catalog, child: Origin | None, parent: Origin | None) ->
     return None
 
 
+@remembered
 def filters(block: Block) -> list[exp.Expr]:
     """The predicates that are no plain joins."""
     return [
@@ -124,7 +137,7 @@ def missing(term: Term, besides: exp.Expr | None = None) -> list[Origin]:
     found: list[Origin] = []
     for name in strict_columns(term.node):
         if (ref := term.block.resolve(name)) and not is_guarded(ref, besides):
-            column = origin(ref.term) if ref.source.table else None
+            column = traced(ref) if ref.source.table else None
             found += [column] if column and column.column.nulls else []
             found += [one for inner in ref.definitions() for one in missing(inner, besides)]
     return found
@@ -143,6 +156,7 @@ def tests_for_null(block: Block, column: Origin) -> bool:
     return any(column.ref in ancestry(test) for test in tests)
 
 
+@remembered
 def levels(top: Block) -> list[Block]:
     """A block, and the subqueries and CTEs that it selects from."""
     return [top, *(arm for source in beneath(top) for arm in source.arms)]

@@ -10,7 +10,8 @@ from typing import TypeAlias
 from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import AGGREGATES, is_aggregated, partition
-from analytics_agent.checks.query.blocks import Block, Ref, Source, Term
+from analytics_agent.checks.query.blocks import Block, Ref, Term, remembered
+from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.query.syntax import bare, comparisons, number, walk
 
 # A Ref stands for a column's value, a Source or a Block for one of its rows, and a Term for
@@ -34,7 +35,7 @@ class Grain:
         known: set[Fact] = {*rows, *(_fact(Term(self.block, key)) for key in keys)}
         waiting = self._rules
         while True:
-            self.block.query.spend(len(waiting) // 8)
+            self.block.query.step(len(waiting) // 8)
             waiting = [rule for rule in waiting if rule[1] not in known]
             reached = {then for given, then in waiting if all(holds(f, known) for f in given)}
             if not reached:
@@ -56,6 +57,9 @@ class Grain:
 
     def leaf(self, source: Source) -> Leaf:
         return next(leaf for leaf in self.leaves if leaf[-1] is source)
+
+
+grain_of = remembered(Grain)
 
 
 def holds(fact: Fact, known: set[Fact]) -> bool:

@@ -29,7 +29,7 @@ def _arm(block: Block, width: int) -> list[bool | None]:
 def _grounded(term: Term, tallied: bool) -> bool:
     """Under a sum or a mean (`tallied`), constants that the data chooses between are data."""
     block, node = term.block, bare(term.node)
-    block.query.spend(1)
+    block.query.step()
     if isinstance(node, exp.Column):
         ref = block.resolve(node)
         return ref is not None and _column(ref, tallied)

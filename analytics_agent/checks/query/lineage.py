@@ -7,7 +7,8 @@ from sqlglot import exp
 
 from analytics_agent.catalog.records import ColumnProfile, TableProfile
 from analytics_agent.checks.query import names
-from analytics_agent.checks.query.blocks import Block, Query, Ref, Source, Term
+from analytics_agent.checks.query.blocks import Block, Query, Ref, Term
+from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.query.syntax import bare
 
 Strip = Callable[[exp.Expr], exp.Expr]
@@ -52,14 +53,17 @@ class Origin(NamedTuple):
 
 
 def origin(term: Term) -> Origin | None:
-    path: list[Ref] = []
-    while ref := term.block.resolve(term.node):
-        path.append(ref)
-        if ref.source.table and ref.profile:
-            return Origin(ref.source.table, ref.profile, tuple(path))
-        if not ref.source.inner or not ref.definitions():
-            break
-        term = ref.definitions()[0]
+    return traced(term.block.resolve(term.node))
+
+
+def traced(ref: Ref | None) -> Origin | None:
+    path: tuple[Ref, ...] = ()
+    while ref:
+        path += (ref,)
+        if ref.source.table and (profile := ref.profile):
+            return Origin(ref.source.table, profile, path)
+        inner = ref.definitions() if ref.source.inner else []
+        ref = inner[0].block.resolve(inner[0].node) if inner else None
     return None
 
 
@@ -102,7 +106,7 @@ def sources_of(term: Term) -> set[Source]:
 
 
 def origins(term: Term) -> list[Origin]:
-    found = (origin(ref.term) for ref in ancestry(term) if ref.source.table)
+    found = (traced(ref) for ref in ancestry(term) if ref.source.table)
     return [one for one in found if one]
 
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from analytics_agent.checks.query import calendar
-from analytics_agent.checks.query.blocks import Block, Query, Source
+from analytics_agent.checks.query.blocks import Block, Query
 from analytics_agent.checks.query.calendar import Days
 from analytics_agent.checks.query.grain import Leaf
 from analytics_agent.checks.query.lineage import Origin
+from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.query.syntax import column, sql
 
 
@@ -55,10 +56,17 @@ def keep_filled(found: Origin) -> Edit:
 
 
 def keep_days(found: Origin, days: Days) -> Edit:
-    return restrict(found.ref.source.block, within(found, days))
+    return restrict(found.ref.source.block, _within(found, days))
 
 
-def within(found: Origin, days: Days) -> str:
+def count_days(found: Origin, days: Days, among: Days | None = None) -> str:
+    """How many of a table's rows fall on some days, and how many there are."""
+    return f"""
+        SELECT count(*) FILTER (WHERE {_within(found, days)}), count(*)
+        FROM {sql(found.ref.source.node)} WHERE {_within(found, among) if among else "TRUE"}"""
+
+
+def _within(found: Origin, days: Days) -> str:
     """A condition for some days: their range, and the months of the year that they fall in."""
     if not days:
         return "FALSE"

@@ -67,6 +67,7 @@ def matches(block: Block) -> Iterator[Match]:
                 negated(group) and isinstance(group.parent, exp.And)
             ):
                 group = group.parent
+                block.query.step()
             key = (
                 id(group),
                 type(node) if match.is_pattern else None,

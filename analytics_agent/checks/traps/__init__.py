@@ -1,10 +1,12 @@
 """The ways in which a query runs fine and is wrong: one file for each, the gravest first."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from analytics_agent.checks.query.blocks import Block, Query
 from analytics_agent.checks.traps.and_before_or import and_before_or
 from analytics_agent.checks.traps.arbitrary_rows import arbitrary_rows
+from analytics_agent.checks.traps.conditional_mean import conditional_mean
 from analytics_agent.checks.traps.counted_conditions import counted_conditions
 from analytics_agent.checks.traps.counted_gaps import counted_gaps
 from analytics_agent.checks.traps.distinct_sum import distinct_sum
@@ -27,6 +29,7 @@ from analytics_agent.checks.traps.partial_key import partial_key
 from analytics_agent.checks.traps.partial_periods import partial_periods
 from analytics_agent.checks.traps.repeated_ids import repeated_ids
 from analytics_agent.checks.traps.shared_names import shared_names
+from analytics_agent.checks.traps.since_today import since_today
 from analytics_agent.checks.traps.single_row_groups import single_row_groups
 from analytics_agent.checks.traps.skipped_periods import skipped_periods
 from analytics_agent.checks.traps.summed_distinct_counts import summed_distinct_counts
@@ -45,6 +48,8 @@ from analytics_agent.checks.traps.variant_spellings import variant_spellings
 from analytics_agent.checks.traps.wrong_join_key import wrong_join_key
 from analytics_agent.checks.traps.wrong_scale import wrong_scale
 
+MAX_OF_A_KIND = 30
+
 Trap = Callable[[Block], Iterator[Suspicion]]
 
 TRAPS: tuple[Trap, ...] = (
@@ -59,6 +64,7 @@ TRAPS: tuple[Trap, ...] = (
     not_in_nulls,
     and_before_or,
     counted_conditions,
+    conditional_mean,
     interval_field,
     text_order,
     distinct_sum,
@@ -68,6 +74,7 @@ TRAPS: tuple[Trap, ...] = (
     partial_periods,
     merged_years,
     skipped_periods,
+    since_today,
     outer_join_undone,
     counted_gaps,
     single_row_groups,
@@ -93,4 +100,4 @@ TRAPS: tuple[Trap, ...] = (
 
 def suspicions(trap: Trap, query: Query) -> list[Suspicion]:
     found = (one for block in query.blocks.values() for one in trap(block))
-    return list({one.fact: one for one in found}.values())
+    return list({one.fact: one for one in islice(found, MAX_OF_A_KIND)}.values())

@@ -8,8 +8,8 @@ from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block
 from analytics_agent.checks.query.filters import Link, known_join, links, requiring
-from analytics_agent.checks.query.grain import Grain
-from analytics_agent.checks.query.lineage import origin
+from analytics_agent.checks.query.grain import grain_of
+from analytics_agent.checks.query.lineage import traced
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import shown, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -17,9 +17,8 @@ from analytics_agent.checks.traps.suspicion import Suspicion, changes
 
 def counted_gaps(block: Block) -> Iterator[Suspicion]:
     for source in block.sources:
-        if source.optional and (
-            ties := [tie for tie in links(source) if not tie.far.source.optional]
-        ):
+        ties = links(source) if source.optional else []
+        if ties := [tie for tie in ties if not tie.far.source.optional]:
             yield from _judge(block, ties[0])
 
 
@@ -29,9 +28,9 @@ def _judge(block: Block, tie: Link) -> Iterator[Suspicion]:
     counts = [found for found in aggregates(block) if found.counts_rows and not found.filter]
     if not counts or tests or requiring(source, block.conditions):
         return
-    if source in Grain(block).settled(s for s in block.sources if not s.optional):
+    if source in grain_of(block).settled(s for s in block.sources if not s.optional):
         return
-    join = known_join(catalog, origin(tie.near.term), origin(tie.far.term))
+    join = known_join(catalog, traced(tie.near), traced(tie.far))
     if join and join.childless == 0 and len(source.on) == 1:
         return
     # Beside a count of the matches, `count(*)` is there to show the difference.

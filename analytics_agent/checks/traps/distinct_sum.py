@@ -9,7 +9,7 @@ from sqlglot import exp
 from analytics_agent.checks.query.aggregates import Aggregate, aggregates, is_aggregated
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.differences import figure
-from analytics_agent.checks.query.grain import Grain
+from analytics_agent.checks.query.grain import Grain, grain_of
 from analytics_agent.checks.query.lineage import ancestry, origin, origins, sources_of
 from analytics_agent.checks.query.rewrites import assign, over_rows, row_identities
 from analytics_agent.checks.query.syntax import shown, sql
@@ -28,7 +28,7 @@ def _in_the_call(block: Block, found: Aggregate, argument: exp.Expr) -> Iterator
     column = origin(Term(block, argument))
     if column and column.repeats is False:
         return
-    grain = Grain(block)
+    grain = grain_of(block)
     owners = sources_of(Term(block, argument))
     if owners & {leaf[-1] for leaf in grain.leaves} <= grain.settled(keys=block.group):
         return
@@ -55,7 +55,7 @@ def _in_a_subquery(argument: Term, found: Aggregate) -> Iterator[Suspicion]:
         distinct = inner.select.args.get("distinct") if inner else None
         if not inner or not distinct or distinct.args.get("on") or is_aggregated(inner):
             continue
-        grain, outputs = Grain(inner), [output.node for output in inner.outputs]
+        grain, outputs = grain_of(inner), [output.node for output in inner.outputs]
         known = grain.settled(keys=outputs)
         for value in ref.definitions():
             if any(column.ref.source not in known for column in origins(value)):

@@ -15,13 +15,20 @@ from analytics_agent.checks.query.aggregates import (
     partition,
     value_columns,
 )
-from analytics_agent.checks.query.blocks import Block, Ref, Source, Term
+from analytics_agent.checks.query.blocks import Block, Ref, Term
 from analytics_agent.checks.query.differences import figure
 from analytics_agent.checks.query.filters import filters_on, known_join, levels, links
-from analytics_agent.checks.query.grain import Fact, Grain, holds
+from analytics_agent.checks.query.grain import Fact, Grain, grain_of, holds
 from analytics_agent.checks.query.kinds import NUMBERS, TIMES, kind, kind_named
-from analytics_agent.checks.query.lineage import Origin, definition, origin, origins, sources_of
+from analytics_agent.checks.query.lineage import (
+    Origin,
+    definition,
+    origins,
+    sources_of,
+    traced,
+)
 from analytics_agent.checks.query.rewrites import over_rows, row_identities
+from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.query.syntax import columns, core, shown, sql, walk
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
 
@@ -43,7 +50,7 @@ class Repeat(NamedTuple):
     def is_parent(self) -> bool:
         """Whether the culprit's rows each refer to one of the owner's."""
         owner, catalog = self.owners[0], self.grain.block.query.catalog
-        ids = (origin(Ref(owner, name).term) for name in owner.names or ())
+        ids = (traced(Ref(owner, name)) for name in owner.names or ())
         keys = [key for key in ids if key and key.repeats is False]
         return any(known_join(catalog, child, key) for child in self.joined for key in keys)
 
@@ -56,7 +63,7 @@ def fan_out(block: Block) -> Iterator[Suspicion]:
         if not found.distinct and not (found.window and is_aggregated(block))
     ]
     if weighed and any(len(level.sources) > 1 for level in levels(block)):
-        grain = Grain(block)
+        grain = grain_of(block)
         for found in weighed:
             yield from _judge(grain, found)
 
@@ -127,7 +134,7 @@ def _is_apportioned(argument: Term) -> bool:
 
 def _joined_on(source: Source, known: set[Fact]) -> list[Origin]:
     refs = (Ref(source, name) for name in source.names or ())
-    return [column for ref in refs if holds(ref, known) and (column := origin(ref.term))]
+    return [column for ref in refs if holds(ref, known) and (column := traced(ref))]
 
 
 def _evidence(repeat: Repeat) -> str:
@@ -202,4 +209,6 @@ def _effect(found: Aggregate, row: Sequence[Any]) -> str | None:
         return f"{counts}."
     if isinstance(found.call, exp.Avg):
         inflated, true = inflated / joined, true / once
+    if figure(inflated) == figure(true):
+        return f"{counts}."
     return f"{counts}: taking each once gives {figure(true)} overall instead of {figure(inflated)}."

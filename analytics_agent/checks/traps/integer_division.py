@@ -37,7 +37,7 @@ def _is_deliberate(block: Block, node: exp.Div) -> bool:
         return False
     if isinstance(parent, exp.Mul) and divisor in (number(parent.this), number(parent.expression)):
         return True
-    grouped = any(inner is node or inner == node for key in block.group for inner in key.walk())
+    grouped = any(inner == node for key in block.group for inner in key.walk())
     remainder = any(number(other.expression) == divisor for other in block.find(exp.Mod))
     return grouped or remainder or isinstance(parent, exp.In | exp.EQ | exp.Between)
 

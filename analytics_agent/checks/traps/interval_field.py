@@ -27,16 +27,11 @@ def interval_field(block: Block) -> Iterator[Suspicion]:
         if unit not in _SECONDS or kind(span) is not Kind.INTERVAL:
             continue
         # `age` counts in years, months and days; a difference of times in days and below.
-        largest = (
-            "year"
-            if any(isinstance(n, exp.Anonymous) for n in definition(span).node.walk())
-            else "day"
-        )
+        aged = any(isinstance(inner, exp.Anonymous) for inner in definition(span).node.walk())
+        largest = _SECONDS["year" if aged else "day"]
         others = [_unit(n) for n in block.find(exp.Extract) if bare(n.expression) == span.node]
-        if unit == largest or (
-            _SECONDS[unit] < _SECONDS[largest]
-            and any(_SECONDS.get(other, 0) > _SECONDS[unit] for other in others)
-        ):
+        with_larger = any(_SECONDS.get(other, 0) > _SECONDS[unit] for other in others)
+        if _SECONDS[unit] == largest or (_SECONDS[unit] < largest and with_larger):
             continue
         length = f"extract(epoch FROM {sql(span.node)}) / {_SECONDS[unit]}"
         yield Suspicion(

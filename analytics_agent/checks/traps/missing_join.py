@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import WEIGHED, aggregates, is_aggregated
-from analytics_agent.checks.query.blocks import Block, Source
+from analytics_agent.checks.query.blocks import Block
 from analytics_agent.checks.query.filters import filters_on
-from analytics_agent.checks.query.grain import Grain
+from analytics_agent.checks.query.grain import grain_of
 from analytics_agent.checks.query.rewrites import over_rows
+from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
 
 
@@ -21,7 +22,7 @@ def missing_join(block: Block) -> Iterator[Suspicion]:
         if source in tied or (source.join and source.join.kind == "CROSS"):
             continue
         # Pairing with one row, such as a table of parameters, multiplies nothing.
-        fixed = Grain(block).settled()
+        fixed = grain_of(block).settled()
         if source in fixed or all(table in fixed for table in tables if table in tied):
             continue
         yield Suspicion(

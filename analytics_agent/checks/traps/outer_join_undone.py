@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregates
-from analytics_agent.checks.query.blocks import Block, Source, Term
+from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.filters import is_cut, links, requiring
-from analytics_agent.checks.query.grain import Grain
+from analytics_agent.checks.query.grain import grain_of
 from analytics_agent.checks.query.lineage import origin
 from analytics_agent.checks.query.rewrites import Edit, as_left_join, identifier, replace
+from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.query.syntax import negated, shown, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
 
@@ -29,7 +30,7 @@ def _by_where(source: Source, join: exp.Join, kept: list[Source]) -> Iterator[Su
         return
     counted = any(source in block.reads(found.node) for found in aggregates(block))
     # Selecting by a looked-up label is an ordinary filter, whatever the join is called.
-    label = source.table and not counted and source in Grain(block).settled(kept)
+    label = source.table and not counted and source in grain_of(block).settled(kept)
     if label and not any(map(negated, undoing)):
         return
     yield Suspicion(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 
 from analytics_agent.checks.query import calendar
 from analytics_agent.checks.query.aggregates import aggregates
@@ -10,8 +11,7 @@ from analytics_agent.checks.query.calendar import Days
 from analytics_agent.checks.query.coverage import extent
 from analytics_agent.checks.query.lineage import Origin
 from analytics_agent.checks.query.periods import admitted, conditions_of, dates_in, mentions_now
-from analytics_agent.checks.query.rewrites import within
-from analytics_agent.checks.query.syntax import sql
+from analytics_agent.checks.query.rewrites import count_days
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
 
 
@@ -26,34 +26,31 @@ def outside_the_data(block: Block) -> Iterator[Suspicion]:
 
 
 def _judge(column: Origin, asked: Days, has: Days, relative: bool) -> Iterator[Suspicion]:
-    start, today = calendar.first_day(asked), date.today()
-    if relative:
-        # Looking for dates in the future is a test of the data, which hopes to find none.
-        past = asked & calendar.before(today)
-        if (
-            start >= today
-            or start == calendar.FIRST
-            or (past & has).bit_count() >= 0.8 * past.bit_count()
-        ):
-            return
-        if calendar.last_day(has) >= calendar.shifted(today, -1, "week") and asked & has:
-            return
-    elif asked & has or not calendar.is_bounded(asked):
+    if relative and _is_stale(asked, has):
+        time = f"the time from {calendar.first_day(asked)}"
+        fix = "Count back from the data's last date, not from today."
+    elif not relative and calendar.is_bounded(asked) and not asked & has:
+        time, fix = calendar.stretch(asked), "That is no data, not a zero."
+    else:
         return
     yield Suspicion(
         "PARTIAL_PERIOD",
-        f"The filter asks for {f'the time from {start}' if relative else calendar.stretch(asked)}"
-        f", but {column.label} runs from {calendar.stretch(has)}.",
-        "Count back from the data's last date, not from today."
-        if relative
-        else "That is no data, not a zero.",
+        f"The filter asks for {time}, but {column.label} runs from {calendar.stretch(has)}.",
+        fix,
         measures(
-            lambda: (
-                f"""
-                SELECT count(*) FILTER (WHERE {within(column, asked)}), count(*)
-                FROM {sql(column.ref.source.node)}"""
-            ),
+            partial(count_days, column, asked),
             lambda row: f"{row[0]:,} of its {row[1]:,} rows lie in that time.",
         ),
         sure=not asked & has,
     )
+
+
+def _is_stale(asked: Days, has: Days) -> bool:
+    """Whether the data ends well before the recent time that is asked for does."""
+    today = date.today()
+    # Looking for dates in the future is a test of the data, which hopes to find none.
+    past = asked & calendar.before(today)
+    if not past or calendar.first_day(past) == calendar.FIRST:
+        return False
+    current = asked & has and calendar.last_day(has) >= calendar.shifted(today, -1, "week")
+    return not current and (past & has).bit_count() < 0.8 * past.bit_count()

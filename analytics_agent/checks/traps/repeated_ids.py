@@ -8,8 +8,8 @@ from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import Aggregate, aggregates
 from analytics_agent.checks.query.blocks import Block, Ref, Term
 from analytics_agent.checks.query.filters import is_narrowed
-from analytics_agent.checks.query.grain import Grain, holds
-from analytics_agent.checks.query.lineage import Origin, origin
+from analytics_agent.checks.query.grain import grain_of, holds
+from analytics_agent.checks.query.lineage import Origin, origin, traced
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import shown, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -27,7 +27,7 @@ def repeated_ids(block: Block) -> Iterator[Suspicion]:
         named = names.counted(found.alias) == thing not in ((), names.entity(column.table))
         if not named and (distinct < _NEARLY_UNIQUE * column.filled or column.ref.source.optional):
             continue
-        grain = Grain(block)
+        grain = grain_of(block)
         # Within a group of one id, or with one row for each id, the count means something else.
         if holds(column.path[0], grain.settled(keys=block.group)):
             continue
@@ -53,6 +53,6 @@ def _counted(block: Block, found: Aggregate) -> Origin | None:
         return origin(Term(block, found.argument))
     noun = names.counted(found.alias)
     refs = [Ref(source, name) for source in block.sources for name in source.names or () if noun]
-    columns = [column for ref in refs if (column := origin(ref.term))]
+    columns = [column for ref in refs if (column := traced(ref))]
     named = [column for column in columns if (column.identifies or ())[-1:] == noun]
     return named[0] if named and all(column.repeats for column in named) else None

@@ -6,7 +6,7 @@ from analytics_agent.catalog.words import stem, stems
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Ref, Term
-from analytics_agent.checks.query.grain import Grain
+from analytics_agent.checks.query.grain import grain_of
 from analytics_agent.checks.query.lineage import origin
 from analytics_agent.checks.query.rewrites import append
 from analytics_agent.checks.query.syntax import sql
@@ -23,8 +23,10 @@ def shared_names(block: Block) -> Iterator[Suspicion]:
         said = set(stems(column.ref.name)) - {*names.entity(column.table), "first", "last", "full"}
         if said not in ({stem("name")}, {stem("title")}):
             continue
-        source = column.ref.source
-        if source.block is block and source not in Grain(block).settled(keys=block.group):
+        source, keyed = column.ref.source, names.identified(column.table, column.table.key[0])
+        if (keyed or ())[-1:] != names.entity(column.table):
+            continue
+        if source.block is block and source not in grain_of(block).settled(keys=block.group):
             identity = Ref(source, column.table.key[0])
             yield Suspicion(
                 "WRONG_GRAIN",

@@ -9,7 +9,7 @@ from analytics_agent.catalog.records import Catalog
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates, is_aggregated, partition
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.grain import Grain
+from analytics_agent.checks.query.grain import grain_of
 from analytics_agent.checks.query.lineage import Origin, origin
 from analytics_agent.checks.query.rewrites import identifier, over_rows, table_named
 from analytics_agent.checks.query.syntax import sql
@@ -42,7 +42,7 @@ def _grouping(block: Block, clause: str, keys: list[exp.Expr]) -> Iterator[Suspi
     for key in keys:
         if not (column := _unique_id(block, key)):
             continue
-        grain, lasting = Grain(block), _lasting_id(block.query.catalog, column)
+        grain, lasting = grain_of(block), _lasting_id(block.query.catalog, column)
         # Grouping a table by its own key is a test for duplicates, which hopes to find none.
         tests = not lasting and column.table.key == (column.ref.name,)
         if tests or grain.loose(grain.settled(keys=[key])):

@@ -50,13 +50,11 @@ def _counts_rows(window: exp.Window, keys: list[exp.Expr]) -> bool:
 def _empty(block: Block, period: Bucket) -> str | None:
     covered = coverage(period.column.column)
     allowed = admitted(period.column, conditions_of(levels(block)))
-    if covered and allowed and (days := allowed & covered.present):
-        for start in (
-            calendar.starts(days, period.unit) if period.unit in calendar.MONTHS_IN else ()
-        ):
-            if not calendar.period(start, period.unit) & covered.present:
-                return calendar.label(start, period.unit)
-    return None
+    if not covered or not allowed or period.unit not in calendar.MONTHS_IN:
+        return None
+    starts = calendar.starts(allowed & covered.present, period.unit)
+    empty = (s for s in starts if not calendar.period(s, period.unit) & covered.present)
+    return next((calendar.label(start, period.unit) for start in empty), None)
 
 
 def _question(block: Block, window: exp.Window, keys: list[exp.Expr], unit: str) -> str:

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import Aggregate, aggregate, aggregates, partition
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.grain import Grain
+from analytics_agent.checks.query.grain import grain_of
 from analytics_agent.checks.query.lineage import definition
 from analytics_agent.checks.query.rewrites import over_rows
 from analytics_agent.checks.query.syntax import core, shown, sql
@@ -26,7 +26,7 @@ def summed_distinct_counts(block: Block) -> Iterator[Suspicion]:
         kept = partition(block, total.window) if total.window else block.group
         meant = [definition(Term(block, key)) for key in kept]
         keys = [key.node for key in meant if key.block is inner]
-        if not Grain(inner).settles([count.argument, *keys], inner.group):
+        if not grain_of(inner).settles([count.argument, *keys], inner.group):
             yield Suspicion(
                 "WRONG_GRAIN",
                 f"{shown(total.call)} adds up {shown(count.call)}, so what occurs in several "

@@ -1,6 +1,7 @@
 """Totals of two periods are compared although the data covers more of one than of the other."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,8 +13,7 @@ from analytics_agent.checks.query.coverage import coverage
 from analytics_agent.checks.query.filters import levels
 from analytics_agent.checks.query.lineage import Origin
 from analytics_agent.checks.query.periods import admitted, conditions_of, dates_in, grouped_periods
-from analytics_agent.checks.query.rewrites import keep_days, within
-from analytics_agent.checks.query.syntax import sql
+from analytics_agent.checks.query.rewrites import count_days, keep_days
 from analytics_agent.checks.traps.suspicion import Probe, Suspicion, changes, measures
 
 _WHOLE = 0.9
@@ -45,7 +45,7 @@ def unequal_spans(block: Block) -> Iterator[Suspicion]:
                 f"The total is over {calendar.stretch(span.asked)}, but {span.column.label} has "
                 f"{_coverage(span)}.",
                 "Do not present it as the whole period's.",
-                _by_month(span),
+                _covered_rows(span),
             )
 
 
@@ -76,18 +76,10 @@ def _are_compared(a: Span, b: Span) -> bool:
 
 
 def _comparing(short: Span, long: Span) -> Suspicion:
-    months = calendar.whole_months(short.had)
-    probe = _by_month(short)
-    if (
-        months
-        and months != calendar.whole_months(long.had)
-        and {*months} <= {*calendar.whole_months(long.had)}
-    ):
+    months, probe = set(calendar.whole_months(short.had)), _covered_rows(short)
+    if set() < months < set(calendar.whole_months(long.had)):
         fair = sum(map(calendar.every, months))
-        edits = [
-            keep_days(column, fair)
-            for column in {s.column.ref: s.column for s in (short, long)}.values()
-        ]
+        edits = [keep_days(span.column, fair) for span in (short, long)]
         probe = changes("Over the same months of both", *edits)
     return Suspicion(
         "PARTIAL_PERIOD",
@@ -106,13 +98,8 @@ def _coverage(span: Span) -> str:
     return f"{span.had.bit_count()} days of rows ({calendar.stretch(span.had)})"
 
 
-def _by_month(span: Span) -> Probe:
-    inside, asked = (within(span.column, days) for days in (span.had, span.asked))
+def _covered_rows(span: Span) -> Probe:
     return measures(
-        lambda: (
-            f"""
-            SELECT count(*) FILTER (WHERE {inside}), count(*)
-            FROM {sql(span.column.ref.source.node)} WHERE {asked}"""
-        ),
+        partial(count_days, span.column, span.had, span.asked),
         lambda row: f"{row[0]:,} of the period's {row[1]:,} rows lie in its covered days.",
     )

@@ -9,7 +9,7 @@ from analytics_agent.checks.query.blocks import Block
 from analytics_agent.checks.query.probes import Effect, Probes
 from analytics_agent.checks.query.rewrites import identifier, table_of
 from analytics_agent.checks.query.spellings import Match, fold, folded_sql, matches
-from analytics_agent.checks.query.syntax import quoted, shortened, shown
+from analytics_agent.checks.query.syntax import quoted, shortened
 from analytics_agent.checks.traps.suspicion import Suspicion
 
 _NEAREST = 200
@@ -22,7 +22,7 @@ def unknown_value(block: Block) -> Iterator[Suspicion]:
         if values is not None:
             yield from _among(match, sorted(values, key=values.__getitem__, reverse=True))
         else:
-            fact = f"{shown(match.node)} names a value that {match.label} does not hold."
+            fact = f"The filter on {match.label} names a value that it does not hold."
             yield Suspicion("UNKNOWN_VALUE", fact, _LOOK, partial(_probe, match))
 
 

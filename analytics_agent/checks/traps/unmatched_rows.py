@@ -8,11 +8,12 @@ from sqlglot import exp
 
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates, is_aggregated
-from analytics_agent.checks.query.blocks import Block, Source, Term
+from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.filters import Link, filters_on, is_cut, known_join, links
-from analytics_agent.checks.query.grain import Grain, passes_rows_on
-from analytics_agent.checks.query.lineage import Origin, beneath, origin, sources_of
+from analytics_agent.checks.query.grain import grain_of, passes_rows_on
+from analytics_agent.checks.query.lineage import Origin, beneath, origin, sources_of, traced
 from analytics_agent.checks.query.rewrites import as_left_join, identifier, table_of
+from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.traps.suspicion import Probe, Suspicion, changes, measures
 
 _NOTABLE = 0.001
@@ -35,7 +36,7 @@ def _joined(block: Block) -> Iterator[Source]:
 
 def _judge(block: Block, tie: Link) -> Iterator[Suspicion]:
     """Can the `near` side, where partners are lacking, take rows of the `far` side with it?"""
-    catalog, partner, loser = block.query.catalog, origin(tie.near.term), origin(tie.far.term)
+    catalog, partner, loser = block.query.catalog, traced(tie.near), traced(tie.far)
     if not partner or not loser or tie.far.source.optional:
         return
     if (join := known_join(catalog, loser, partner)) and not partner.repeats:
@@ -88,7 +89,7 @@ def _is_about(block: Block, side: set[Source], parent: Origin) -> bool:
         return any(aggregates(user, exp.Avg, exp.Min, exp.PercentileCont) for user in users)
     if any(sources_of(Term(block, key)) & side for key in block.group):
         return False
-    grain = Grain(block)
+    grain = grain_of(block)
     one_each = not grain.loose(grain.settled([parent.ref.source]))
     for found in aggregates(block):
         read = sources_of(Term(block, found.node))

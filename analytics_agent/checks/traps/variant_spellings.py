@@ -13,7 +13,7 @@ from analytics_agent.checks.query.lineage import Origin, origin
 from analytics_agent.checks.query.probes import Effect, Probes
 from analytics_agent.checks.query.rewrites import identifier, over_rows, table_of
 from analytics_agent.checks.query.spellings import Match, fold, folded_sql, matches
-from analytics_agent.checks.query.syntax import quoted, shortened, shown, sql
+from analytics_agent.checks.query.syntax import quoted, shortened, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
 
 _NOTABLE = 0.005
@@ -38,10 +38,10 @@ def _in_a_filter(match: Match) -> Iterator[Suspicion]:
     alike = [value for value in values or () if fold(value) in folds]
     missed = [value for value in alike if not any(match.meets(t, value) for t in match.texts)]
     if values is None or 0 < len(missed) < len(alike):
-        also = f", such as {shortened(quoted(missed[0]))}" if missed else ""
+        also = f", such as {shortened(quoted(missed[0]))}" if missed else " of its values"
         yield Suspicion(
             "UNKNOWN_VALUE",
-            f"{shown(match.node)} misses other spellings in {match.column.label}{also}.",
+            f"The filter on {match.label} misses other spellings{also}.",
             "List them all with IN.",
             partial(_probe, match),
             sure=bool(missed),

@@ -7,7 +7,7 @@ from typing import Any
 from analytics_agent.catalog.records import Catalog, Join
 from analytics_agent.checks.query.blocks import Block
 from analytics_agent.checks.query.filters import link
-from analytics_agent.checks.query.lineage import Origin, origin
+from analytics_agent.checks.query.lineage import Origin, traced
 from analytics_agent.checks.query.rewrites import identifier, table_of
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
 
@@ -15,7 +15,7 @@ from analytics_agent.checks.traps.suspicion import Suspicion, measures
 def wrong_join_key(block: Block) -> Iterator[Suspicion]:
     catalog = block.query.catalog
     ties = [tie for predicate in block.predicates if (tie := link(block, predicate))]
-    ends = [(origin(tie.near.term), origin(tie.far.term)) for tie in ties]
+    ends = [(traced(tie.near), traced(tie.far)) for tie in ties]
     pairs = [(a, b) for a, b in ends if a and b and a.label != b.label]
     for a, b in pairs:
         # A second condition between two tables that are properly joined is a filter.

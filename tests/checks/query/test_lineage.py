@@ -16,7 +16,7 @@ CATALOG = Catalog({"t": table("t", "a", "id", "b"), "u": table("u", "id", "c")})
 
 
 def analysed(sql, catalog=CATALOG):
-    return Query(sqlglot.parse_one(sql, read="postgres"), catalog)
+    return Query(sqlglot.parse_one(sql, read="postgres"), catalog, cpu_seconds=0.2)
 
 
 @pytest.mark.parametrize("catalog", [CATALOG, Catalog({})], ids=["profiled", "unprofiled"])
