@@ -1,0 +1,8 @@
+"""What one chart may take."""
+
+MAX_ROWS = 1_000_000
+MAX_DATA_MB = 100
+MAX_SECONDS = 30
+MAX_MEMORY_MB = 3072
+MAX_SVG_MB = 20
+MAX_SIDE = 3000
