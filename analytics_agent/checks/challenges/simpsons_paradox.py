@@ -36,6 +36,10 @@ class Factor(NamedTuple):
     value: str
     is_banded: bool
 
+    @property
+    def advice(self) -> str:
+        return f"Compare within {self.name}, unless it is an effect of what is compared."
+
 
 class Reversal(NamedTuple):
     strength: float
@@ -132,7 +136,7 @@ def _reversed_gaps(rate: Rate, factor: Factor, strata: Strata) -> Iterator[Rever
                 f"({figure(first * rate.scale)} against {figure(second * rate.scale)}): higher in "
                 f"{len(turned)} {'bands' if factor.is_banded else 'groups'}, lower in {len(kept)}."
             )
-            yield Reversal((first - second) / error, f"{told} Compare within {factor.name}.")
+            yield Reversal((first - second) / error, f"{told} {factor.advice}")
 
 
 def _weighed(levels: list[tuple[Tally, Tally]]) -> list[tuple[float, tuple[Tally, Tally]]]:
@@ -147,7 +151,7 @@ def _reversed_correlation(rate: Rate, factor: Factor, strata: Strata) -> Iterato
     clear = 3 / math.sqrt(max(total(levels).rows - len(levels), 1))
     if overall * inside < 0 and min(abs(overall), abs(inside)) > max(clear, 0.05):
         told = f"Overall, {rate.name} is {figure(overall)}, but at equal {factor.name} it is"
-        yield Reversal(abs(inside), f"{told} {figure(inside)}. Compare within {factor.name}.")
+        yield Reversal(abs(inside), f"{told} {figure(inside)}. {factor.advice}")
 
 
 def _correlation(levels: list[Tally]) -> float:

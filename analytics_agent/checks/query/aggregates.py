@@ -94,7 +94,7 @@ class Aggregate:
     @property
     def alias(self) -> str:
         parent = self.node.parent
-        while isinstance(parent, exp.Paren | exp.Cast | exp.Coalesce):
+        while isinstance(parent, exp.Paren | exp.Cast | exp.Coalesce | exp.Round):
             parent = parent.parent
         return parent.alias.lower() if isinstance(parent, exp.Alias) else ""
 

@@ -19,6 +19,7 @@ from analytics_agent.checks.traps.integer_division import integer_division
 from analytics_agent.checks.traps.interval_field import interval_field
 from analytics_agent.checks.traps.last_day import last_day
 from analytics_agent.checks.traps.merged_years import merged_years
+from analytics_agent.checks.traps.misnamed_mean import misnamed_mean
 from analytics_agent.checks.traps.missing_join import missing_join
 from analytics_agent.checks.traps.not_in_nulls import not_in_nulls
 from analytics_agent.checks.traps.null_arithmetic import null_arithmetic
@@ -94,6 +95,7 @@ TRAPS: tuple[Trap, ...] = (
     uncounted_nulls,
     summed_distinct_counts,
     unweighted_mean,
+    misnamed_mean,
     shared_names,
 )
 

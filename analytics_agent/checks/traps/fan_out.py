@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
+from analytics_agent.catalog.records import TableProfile
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import (
     WEIGHED,
@@ -76,7 +77,7 @@ def _judge(grain: Grain, found: Aggregate) -> Iterator[Suspicion]:
         return
     culprit = max(loose, key=lambda source: bool(_joined_on(source, known)))
     repeat = Repeat(grain, found, keys, owners, culprit, _joined_on(culprit, known))
-    if _is_per_unit(repeat):
+    if _is_looked_up(repeat):
         return
     evidence, counts = _evidence(repeat), isinstance(found.call, exp.Count)
     cure = "Count DISTINCT keys" if counts else f"Reduce {culprit.label} to one row a key first"
@@ -153,22 +154,21 @@ def _may_be_narrowed(repeat: Repeat) -> bool:
     return tested or bool(filters_on(culprit, block)) or {*repeat.owners} <= repeat.grain.settled()
 
 
-def _is_per_unit(repeat: Repeat) -> bool:
+def _is_looked_up(repeat: Repeat) -> bool:
     """`FROM sales JOIN products` rightly takes a product's weight once for each sale."""
-    order = [leaf[-1] for leaf in repeat.grain.leaves]
-    block, values = repeat.grain.block, repeat.aggregate.measures
-    read = [column.ref.name for name in values for column in origins(Term(block, name))]
-    looked_up = order.index(repeat.culprit) < order.index(repeat.owners[0]) and repeat.is_parent
-    return (
-        looked_up
-        and bool(read)
-        and all(names.says(name, _PER_UNIT) for name in read)
-        and not _is_event(repeat.owners[0])
-    )
+    order, owner = [leaf[-1] for leaf in repeat.grain.leaves], repeat.owners[0]
+    values = [Term(repeat.grain.block, name) for name in repeat.aggregate.measures]
+    read = [column for value in values for column in origins(value)]
+    if not read or order.index(owner) < order.index(repeat.culprit):
+        return False
+    if any(_holds_events(column.table) for column in read):
+        return False
+    if owner.inner:  # such as the mean position of each postcode
+        return all(isinstance(definition(value, core).node, exp.Avg) for value in values)
+    return repeat.is_parent and all(names.says(column.ref.name, _PER_UNIT) for column in read)
 
 
-def _is_event(source: Source) -> bool:
-    table = source.table
+def _holds_events(table: TableProfile | None) -> bool:
     return not table or any(kind_named(column.type) in TIMES for column in table.columns)
 
 
@@ -177,9 +177,12 @@ def _may_be_meant(repeat: Repeat) -> bool:
     found, block = repeat.aggregate, repeat.grain.block
     if not repeat.is_parent:
         return False
-    if found.measures and not isinstance(found.call, exp.Count):
-        return not _is_event(repeat.owners[0])
-    # Grouped by something on the far side, a count of links is what is usually wanted.
+    measured = found.measures and not isinstance(found.call, exp.Count)
+    if measured and not _holds_events(repeat.owners[0].table):
+        return True
+    if measured and isinstance(found.call, exp.Sum):
+        return False
+    # Grouped by something on the far side, a count or mean over the links is usually wanted.
     own = repeat.grain.settled(repeat.owners)
     return any(c.ref.source not in own for key in repeat.keys for c in origins(Term(block, key)))
 

@@ -7,7 +7,7 @@ from functools import partial
 from analytics_agent.checks.query import calendar
 from analytics_agent.checks.query.aggregates import totals
 from analytics_agent.checks.query.blocks import Block
-from analytics_agent.checks.query.calendar import MONTHS_IN, Days
+from analytics_agent.checks.query.calendar import Days
 from analytics_agent.checks.query.coverage import Coverage, coverage
 from analytics_agent.checks.query.filters import is_cut
 from analytics_agent.checks.query.periods import Bucket, admitted, conditions_of, grouped_periods
@@ -21,7 +21,7 @@ _NAMED = 4
 
 def partial_periods(block: Block) -> Iterator[Suspicion]:
     for period in grouped_periods(block, block.group) if totals(block) else ():
-        covered = coverage(period.column.column) if period.unit in MONTHS_IN else None
+        covered = coverage(period.column.column) if period.unit != "day" else None
         if covered and not period.cyclic:
             allowed = admitted(period.column, conditions_of(block.query.blocks.values()))
             if allowed and allowed & covered.present:
@@ -32,7 +32,9 @@ def _judge(block: Block, period: Bucket, covered: Coverage, allowed: Days) -> It
     unit, column = period.unit, period.column
     days = {s: calendar.period(s, unit) for s in calendar.starts(allowed & covered.present, unit)}
     days = {start: own for start, own in days.items() if own & allowed & covered.present}
-    had = {start: own & allowed & covered.full for start, own in days.items()}
+    # Hardly any range of dates begins and ends with a week, and nobody is misled by that.
+    counted = covered.full if unit == "week" else allowed & covered.full
+    had = {start: own & counted for start, own in days.items()}
     shares = {start: had[start].bit_count() / own.bit_count() for start, own in days.items()}
     short = [start for start, share in shares.items() if share < _WHOLE * max(shares.values())]
     if not short:
@@ -57,10 +59,10 @@ def _judge(block: Block, period: Bucket, covered: Coverage, allowed: Days) -> It
 
 
 def _matters(block: Block, unit: str, short: list[date], last: date, result: Result) -> bool:
-    """A short year always misleads; of months, a short last one that the result ends on."""
+    """A short year always misleads; of months or weeks, a short one that the result ends on."""
     if is_cut(block):
         return False
-    if unit != "month":
+    if unit in ("year", "quarter"):
         return True
     shown = (cell for row in result.rows for cell in row if isinstance(cell, str))
     ending = tuple(calendar.label(start, unit) for start in short if (last - start).days < 62)
