@@ -3,8 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
-from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
 import pydantic_core
 from pydantic import JsonValue
@@ -22,7 +21,7 @@ from analytics_agent.ledger.records import (
     Verdict,
     new_id,
 )
-from analytics_agent.records import MAX_REPLY_BYTES, Record
+from analytics_agent.records import MAX_REPLY_BYTES, Record, within
 from analytics_agent.runtime.session import Session
 
 MAX_CLAIM_CHARACTERS = 4_000
@@ -33,8 +32,6 @@ _CACHED_CELLS = 50_000
 _PAGE_ITEMS = 50
 _LIST_BYTES = MAX_REPLY_BYTES * 3 // 4
 _WARNING_BYTES = MAX_REPLY_BYTES // 8
-
-R = TypeVar("R", bound=Record)
 
 
 class Registered(Record):
@@ -129,7 +126,7 @@ async def list_evidence(
     }
     found = await session.ledger.find(Evidence, limit=_PAGE_ITEMS, offset=offset, **wanted)
     items = [_item(evidence) for evidence in found]
-    page = _within(items, _LIST_BYTES) or items[:1]
+    page = within(items, _LIST_BYTES) or items[:1]
     total, end = await session.ledger.count(Evidence, **wanted), offset + len(page)
     return EvidenceList(evidence=page, total=total, next_offset=end if end < total else None)
 
@@ -231,17 +228,12 @@ async def _behind(
     )
 
 
-def _within(records: Sequence[R], size_bytes: int) -> list[R]:
-    sizes = accumulate(len(record.to_json().encode()) + 1 for record in records)
-    return [record for record, size in zip(records, sizes, strict=True) if size <= size_bytes]
-
-
 def _reply(evidence: Evidence, check: ClaimCheck, cited: list[Cited]) -> Registered:
     warnings = [warning for one in cited for warning in one.warnings]
-    figures = _within(check.figures, _LIST_BYTES)
+    figures = within(check.figures, _LIST_BYTES)
     if len(figures) < len(check.figures):
-        figures = _within(sorted(check.figures, key=lambda f: f.status != "unbound"), _LIST_BYTES)
-    shown = _within(warnings, _WARNING_BYTES)
+        figures = within(sorted(check.figures, key=lambda f: f.status != "unbound"), _LIST_BYTES)
+    shown = within(warnings, _WARNING_BYTES)
     left_out = len(check.figures) + len(warnings) - len(figures) - len(shown)
     more = f"{left_out} figures or warnings are left out. Register shorter claims to see them all."
     return Registered(

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from analytics_agent.checks.claims.meaning.mentions import is_beside, whole_number
 from analytics_agent.checks.claims.prose import words
-from analytics_agent.checks.claims.prose.quantities import Quantity
 from analytics_agent.checks.claims.prose.tokens import Token
 from analytics_agent.checks.claims.results.conditions import NEGATED, threshold_key
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
+from analytics_agent.checks.claims.vocabulary.units import HEDGES, UNITS
 
 _BOUNDS = (">", ">=", "<", "<=")
 
@@ -19,7 +19,8 @@ def mark_context(tokens: list[Token], table: Table) -> list[Token]:
     used: set[str] = set()
     # In "over 1,000 orders were over R$1,000" only the last is the threshold.
     for at in reversed(range(len(tokens))):
-        key = _filter_key(tokens, at, table) or _name_key(tokens, at, table)
+        found = (read(tokens, at, table) for read in (_threshold_key, _equality_key, _name_key))
+        key = next(filter(None, found), None)
         if key and (key not in used or not tokens[at].quantity):
             used.add(key)
             tokens[at] = replace(tokens[at], quantity=None, key=key, word=key)
@@ -84,45 +85,58 @@ def _count(token: Token) -> int | None:
     return None
 
 
-def _filter_key(tokens: list[Token], at: int, table: Table) -> str | None:
-    quantity, number = tokens[at].quantity, whole_number(tokens[at])
-    conditions = [condition for recipe in table.recipes for condition in recipe.conditions]
-    if quantity and (operator := edge(tokens, at) or quantity.hedge) in _BOUNDS:
-        keys = [threshold_key(operator, value) for value in _values(quantity)]
-        known = table.lexicon.union(*(condition.keys for condition in conditions))
-        if table.recipes[0].opaque and table.recipes[0].literals & {*_values(quantity)}:
-            return next((key for key in keys if key in known), f"{quantity.value:g}")
-        return next((key for key in keys if key in known), None)
-    if number:
+def _threshold_key(tokens: list[Token], at: int, table: Table) -> str | None:
+    """ "More than R$1,000", where the query has `> 1000`."""
+    quantity = tokens[at].quantity
+    if not quantity or (operator := edge(tokens, at) or quantity.hedge) not in _BOUNDS:
+        return None
+    values = [quantity.value, quantity.value / 100][: 1 + (quantity.kind == "percent")]
+    for condition in table.conditions:
+        mine, theirs = quantity.unit, condition.unit
+        size = mine.size / theirs.size if mine and theirs else 1
+        for value in values:
+            if (key := threshold_key(operator, value * size)) in condition.keys:
+                return key
+    recipe = table.recipes[0]
+    if recipe.opaque and not recipe.literals.isdisjoint(values):
+        return f"{quantity.value:.0f}"
+    return None
+
+
+def _equality_key(tokens: list[Token], at: int, table: Table) -> str | None:
+    """ "Five-star", where the query has `score = 5`; "eight months", where it has `month <= 8`."""
+    if number := whole_number(tokens[at]):
         key = threshold_key("=", float(number))
-        for condition in conditions:
-            subject = (
-                condition.subject | {words.key(condition.part[0])}
-                if condition.part
-                else condition.subject
-            )
-            if key in condition.keys and is_beside(tokens, at, subject):
+        for condition in table.conditions:
+            part = words.keys(condition.part[0]) if condition.part else frozenset()
+            if key in condition.keys and is_beside(tokens, at, condition.subject | part):
                 return key
     return None
 
 
-def _values(quantity: Quantity) -> list[float]:
-    return (
-        [quantity.value, quantity.value / 100] if quantity.kind == "percent" else [quantity.value]
-    )
-
-
 def _name_key(tokens: list[Token], at: int, table: Table) -> str | None:
-    """A number that is part of a column's name, as in `top_10_pct_share` or `within_7_days`."""
+    """A number that is part of a column's name, as in `days_30_retention` or `vitamin_b1`."""
     quantity = tokens[at].quantity
     if not quantity or not quantity.is_whole:
         return None
     key = f"{quantity.value:.0f}"
-    neighbours = {token.key for token in tokens[max(0, at - 1) : at + 2]}
-    neighbours |= {words.key(quantity.unit.name)} if quantity.unit else set()
+    spoken = {
+        words.stem(word)
+        for token in tokens[max(0, at - 1) : at + 2]
+        for word in words.atoms(token.text)
+    }
     for measure in table.measures:
         if key in measure.atoms:
             position = measure.atoms.index(key)
-            if neighbours & set(map(words.key, measure.atoms[max(0, position - 1) : position + 2])):
+            around = {
+                words.stem(atom) for atom in measure.atoms[max(0, position - 1) : position + 2]
+            }
+            is_same_unit = (
+                not quantity.unit or quantity.unit.name in around or not around & UNITS.keys()
+            )
+            is_same_side = not quantity.hedge or any(
+                HEDGES.get(atom) == quantity.hedge for atom in measure.atoms
+            )
+            if around & spoken - {key} and is_same_unit and is_same_side:
                 return key
     return None

@@ -68,7 +68,7 @@ def _as_written(
     if len(spelling) == 1 and (len(word) <= 2 or word in plain.GRAMMAR):
         if word[0].isdigit():
             return [label for label in labels if label in sentence]
-        if not first[0].isupper() or (
+        if not first[0][: len(word)].isupper() or (
             word in ("a", "i")
             and first.start() == 0
             and sentence[2:3].islower()

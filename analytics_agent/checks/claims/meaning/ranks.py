@@ -1,18 +1,20 @@
 """What "largest", "top 3" and "ranks second" say, and the order of rows that they speak of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analytics_agent.checks.claims.meaning.clauses import Clause
 from analytics_agent.checks.claims.meaning.relations import direction
 from analytics_agent.checks.claims.meaning.rows import is_other_side
 from analytics_agent.checks.claims.prose import words
-from analytics_agent.checks.claims.prose.tokens import Token, keys_of
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of, noun_phrase
 from analytics_agent.checks.claims.results.measures import FORMAL, Measure
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import comparing, listed
 
 _PLACES = listed("place position spot")
 _PHRASE_ENDS = listed(", ( : with at and")
+_GROUPS = words.keys("category state city country region day week month quarter year")
+_ANONYMOUS = words.keys("name title label")
 _AMONG_THE_FIRST = 3
 
 
@@ -37,6 +39,26 @@ class Rank:
 
 
 def rank_claims(clause: Clause) -> list[Rank]:
+    """Its own and, in "the largest are A (9) and B (7)", that of the list it stands in."""
+    members = [*reversed(clause.earlier), clause, *clause.later]
+    inner = [token for member in members[1:] for token in member.head]
+    is_list = members[1:] and all(any(token.rows for token in member.head) for member in members)
+    if not is_list or keys_of(inner):
+        return _own_ranks(clause)
+    spoken = {token.word for token in clause.sentence}
+    leading, trailing = _own_ranks(members[0]), _own_ranks(members[-1])
+    if "followed" in spoken and clause.earlier:
+        return [replace(rank, places=range(len(clause.earlier) + 1)) for rank in leading]
+    is_plural = not spoken.isdisjoint({"are", "were", "have"})
+    shared = [
+        r for r in (*leading, *trailing) if r.token.count or (is_plural and r.places == range(1))
+    ]
+    return [replace(r, places=range(r.token.count or len(members))) for r in shared] or _own_ranks(
+        clause
+    )
+
+
+def _own_ranks(clause: Clause) -> list[Rank]:
     tokens, found = clause.tokens, []
     for at, token in enumerate(tokens):
         before, after = tokens[max(0, at - 3) : at], tokens[at + 1 :]
@@ -113,6 +135,17 @@ def standings(rank: Rank, by: Measure, rows: frozenset[int], table: Table) -> li
         return []
     values = {row: value for row in sorted(rows) if (value := by.values[row]) is not None}
     return sorted(values, key=lambda row: -sign * values[row])
+
+
+def is_of_rows(rank: Rank, table: Table) -> bool:
+    """Whether the rows are what is ranked: "the top seller" is none of five categories."""
+    noun = keys_of(noun_phrase(rank.after)[-1:]) & (words.ENTITIES | _GROUPS)
+    measured = frozenset().union(*(measure.names for measure in table.measures))
+    # Rows that are called only `name` may be of anything that the query reads.
+    is_anonymous = not table.keys & _GROUPS and any(d.keys & _ANONYMOUS for d in table.dimensions)
+    known = table.lexicon if is_anonymous else table.keys
+    is_quantity = rank.word in ("most", "fewest", "least", "highest", "lowest") and noun <= measured
+    return is_quantity or all(words.knows(known, key) for key in noun)
 
 
 def pick(rank: Rank, measure: Measure, rows: frozenset[int], table: Table) -> frozenset[int]:

@@ -30,6 +30,9 @@ def difference(clause: Clause) -> Difference | None:
     if clause.is_denominator:
         return None
     quantity = clause.quantity
+    spoken = [token.word for token in clause.tail[:2]]
+    if quantity.kind == "multiple" and spoken[:1] == ["as"] and spoken[-1] in comparing.LESSER:
+        return Difference(comparing.LESSER[spoken[-1]])
     cue = _cue_after(clause) or _cue_before(clause)
     if cue or quantity.kind == "points" or clause.figure.text.startswith("+"):
         word = cue.word if cue and cue.word in _SIGNS and not quantity.signed else ""

@@ -59,7 +59,7 @@ class Topic:
         """Its own words and, if they name no measure, those of the like figure before it."""
         clause, own = self.clause, self.clause.own
         naming = words.MEASURES.union(
-            words.TRAITS, *(measure.alias - FORMAL - ENTITIES for measure in self.table.measures)
+            words.TRAITS, *(measure.names - FORMAL - ENTITIES for measure in self.table.measures)
         )
         has_noun = self.counts or keys_of(clause.noun) & ENTITIES
         if clause.is_denominator or has_noun or keys_of(own) & naming:

@@ -42,6 +42,7 @@ _PATTERNS = [
         rf"{_DAY} (?:of )?{_MONTH}{_OF_YEAR}?",
         rf"{_MONTH}\.? {_DAY}{_OF_YEAR}?",
         rf"{_MONTH}(?:\.?{_OF_YEAR})?",
+        r"(?<!Black )(?<!Cyber )"
         rf"(?P<weekday>(?-i:{_names(_WEEKDAYS)})|{_WEEKDAYS.replace(' ', '|')})s?",
         r"(?P<hour>[01]?\d)(?::00)? ?(?P<noon>[ap])\.?m",
         r"(?P<hour>[0-2]?\d):00",

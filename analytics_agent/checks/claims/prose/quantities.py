@@ -97,6 +97,11 @@ def _any(words: Iterable[str]) -> str:
 
 
 _WORD = rf"(?:{_any(units.NUMBERS)})(?:[- ](?:{_any(list(units.NUMBERS)[1:10])}))?"
+_ARTICLE = (
+    r"(?:half\ )?a(?=\ (?:hundred|thousand|million|billion))"
+    r"|(?:(?<=within\ )|(?<=under\ )|(?<=than\ ))an?"
+    r"(?=\ (?:hour|day|week|month|year)\b(?!\ (?:ago|earlier)))"
+)
 _DIGITS = (
     r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3})+(?:[.,]\d+)?(?!\d|,\d)"
     r"|\d+(?:[.,]\d+)*(?:e[+-]?\d\d?\b)?|\.\d+"
@@ -108,7 +113,7 @@ _END = r"(?![^\W\d_])"
 _NUMBER = re.compile(
     rf"""(?P<sign>{_SIGN})?
     (?:(?<![^\W\d_])(?P<currency>{_BEFORE})\s?(?P<inner_sign>[-−])?|(?<![\w.]))
-    (?:(?P<digits>{_DIGITS})|(?P<word>{_WORD}|a(?=\ (?:hundred|thousand|million|billion)))\b)
+    (?:(?P<digits>{_DIGITS})|(?P<word>{_WORD}|{_ARTICLE})(?:\b|(?=fold)))
     (?:\s?(?P<scale>{_any(units.SCALES)}){_END}(?![²³/]))?
     (?:
         [\s-]?(?P<points>percentage[\s-]points?|%\s?points?|pp|p\.p\.|ppts?){_END}
@@ -131,8 +136,7 @@ _FRACTION = re.compile(
         \ (?P<whole>\d{{1,3}}|{_WORD})(?![.,]?\d)
       | (?P<parts>an?|{_WORD})[-\s](?P<part>{_any(units.PARTS)})s?
         (?![-\s](?:largest|biggest|highest|lowest|most|best|place|time|class|earlier|later))
-      | (?P<half>half)(?!\ an?\ (?:million|billion))
-      | half\ a\ (?P<halved_scale>million|billion)
+      | (?P<half>half)(?!\ a\ (?:million|billion))
       | (?P<multiple>{_any(units.MULTIPLES)})
     )\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -161,9 +165,6 @@ def _fractions(text: str) -> Iterator[Quantity]:
         if match["multiple"]:
             factor = units.MULTIPLES[match["multiple"].lower()]
             yield Quantity(start, end, factor, 0.2 * min(factor, 2), "multiple", rough=True)
-        elif scale := match["halved_scale"]:
-            size = units.SCALES[scale.lower()]
-            yield Quantity(start, end, size / 2, size / 10, rough=True)
         else:
             count = _spelled(match["count"] or match["parts"] or "a")
             part = (match["part"] or match["half"] or "").lower()
@@ -185,6 +186,8 @@ def _number(match: re.Match[str]) -> Iterator[Quantity]:
     if part.get("word") == "one" and len(part) == 1:
         return
     value, step = _digits(part["digits"]) if "digits" in part else (_spelled(part["word"]), 1.0)
+    if part.get("word") == "half a":
+        value, step = 0.5, 0.1
     spelling = part.get("currency") or part.get("named_currency")
     scale, unit = (
         part.get("scale", ""),

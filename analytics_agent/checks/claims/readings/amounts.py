@@ -83,7 +83,11 @@ def selections(topic: Topic, measure: Measure) -> Iterator[Selection]:
     claimed = [*topic.ranks, *(r for other in clause.earlier for r in ranks.rank_claims(other))]
     for rank in claimed[:1] if table.has_choice else ():
         is_open = not selection.named or len(selection.rows) > len(rank.places)
-        if is_open and (picked := ranks.pick(rank, measure, selection.rows, table)):
+        if (
+            is_open
+            and ranks.is_of_rows(rank, table)
+            and (picked := ranks.pick(rank, measure, selection.rows, table))
+        ):
             yield selection.narrowed(PICKED, picked)
             if not selection.named:
                 return

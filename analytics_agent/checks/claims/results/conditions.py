@@ -1,7 +1,7 @@
 """A query's filters, in the terms that a sentence would use for them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from sqlglot import exp
@@ -9,6 +9,7 @@ from sqlglot import exp
 from analytics_agent.checks.claims.prose import periods, words
 from analytics_agent.checks.claims.vocabulary import concepts
 from analytics_agent.checks.claims.vocabulary.places import OTHER_NAMES
+from analytics_agent.checks.claims.vocabulary.units import UNITS, Unit
 from analytics_agent.checks.query import syntax
 
 NEGATED = {"=": "<>", "<>": "=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
@@ -34,6 +35,7 @@ class Condition:
     """Whether it only tidies the data, and so need not be said."""
     on_groups: bool = False
     """Whether it compares an aggregate, as HAVING does."""
+    unit: Unit | None = None
     start: date | None = None
     end: date | None = None
     """The day after the last."""
@@ -43,6 +45,11 @@ class Condition:
     @property
     def keys(self) -> frozenset[str]:
         return self.subject.union(*self.voices)
+
+    def as_essence(self) -> "Condition":
+        """As what a rate is the rate of, which is never routine."""
+        voices = self.voices or tuple(frozenset([key]) for key in self.subject - words.ENTITIES)
+        return replace(self, voices=voices, routine=False)
 
 
 def threshold_key(operator: str, value: float) -> str:
@@ -180,7 +187,12 @@ def _bound(text: str, left: exp.Expr, operator: str, right: exp.Expr) -> Iterato
             text, column, start=edge if is_start else None, end=None if is_start else edge
         )
     elif value.lstrip("-").replace(".", "", 1).isdecimal():
-        yield _threshold(text, left, operator, float(value))
+        names = " ".join(column.name for column in syntax.columns(left))
+        spelled = right.text("unit") if isinstance(right, exp.Interval) else names
+        named = [UNITS[atom] for atom in words.atoms(spelled)[-1:] if atom in UNITS]
+        is_scaled = left.find(exp.Div, exp.Mul) is not None
+        unit = named[0] if named and not is_scaled else None
+        yield replace(_threshold(text, left, operator, float(value)), unit=unit)
 
 
 def _threshold(text: str, left: exp.Expr, operator: str, value: float) -> Condition:

@@ -47,7 +47,9 @@ class Dimension:
             if len(label) <= MAX_LABEL_CHARACTERS and not label.isdecimal():
                 atoms = words.atoms(label)
                 for name in (atoms, *map(str.split, OTHER_NAMES.get(" ".join(atoms), ()))):
-                    if spelling := tuple(words.stem(a) for a in name if a not in JOINERS):
+                    if spelling := tuple(
+                        words.stem(a) for a in name if a not in JOINERS or not name[1:]
+                    ):
                         found[spelling].append(label)
         return found
 

@@ -66,6 +66,8 @@ class Measure:
             found |= {"share"}
         if self.is_change:
             found |= {"change"}
+        codes = (atom for atom in self.atoms if words.key(atom) in self.alias - FORMAL - {"id"})
+        found |= words.all_keys(name for code in codes for name in OTHER_NAMES.get(code, ()))
         if not self.alias - FORMAL - {"result", "metric", "row"}:
             found |= self.recipe.inputs - {"id"}
         if any(key[0] == "!" and key[1:] not in concepts.TRAITS for key in self.alias):
@@ -83,7 +85,6 @@ class Measure:
             recipe.keys,
             words.all_keys(recipe.tables),
             *(condition.keys for condition in recipe.conditions),
-            *(words.all_keys(OTHER_NAMES.get(atom, ())) for atom in self.atoms),
         )
         if "per" in self.atoms or "divide" in self.operations or self.percent or "ticket" in found:
             found |= {"average"}
@@ -274,7 +275,13 @@ class Measure:
         if stated := quantity.unit:
             if self.unit:
                 return self.unit.size / stated.size if self.unit.family == stated.family else None
-            return None if self.percent or self.is_money or self.is_count else self.scale
+            measured = self.names & words.MEASURES
+            is_other = measured and measured.isdisjoint(
+                concepts.MEASURED_IN.get(stated.family, ["temperature"])
+            )
+            return (
+                None if self.percent or self.is_money or self.is_count or is_other else self.scale
+            )
         return self.scale
 
     def is_typed(self, row: int) -> bool:

@@ -234,8 +234,11 @@ class _Tracer:
         found, recipe = aggregate(term.node), self.recipe
         assert found
         self._operation(found.call)
+        known = len(recipe.conditions)
         for condition in found.conditions:
             self._condition(term.block, condition)
+        if isinstance(found.call, exp.Avg) and not found.filter:
+            recipe.conditions[known:] = [c.as_essence() for c in recipe.conditions[known:]]
         if isinstance(found.call, exp.PercentileCont | exp.PercentileDisc):
             share = float(syntax.number(found.call.this) or 0)
             recipe.operations.add("median" if share == 0.5 else "percentile")

@@ -7,6 +7,7 @@ from functools import cached_property
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.periods import Period
 from analytics_agent.checks.claims.records import BoundCell
+from analytics_agent.checks.claims.results.conditions import Condition
 from analytics_agent.checks.claims.results.dimensions import Calendar, Dimension, column_periods
 from analytics_agent.checks.claims.results.measures import Measure, number
 from analytics_agent.checks.claims.results.recipes import Recipe, read_recipes
@@ -136,11 +137,13 @@ class Table:
         return self.keys.union(*(measure.lexicon for measure in self.measures))
 
     @cached_property
+    def conditions(self) -> list[Condition]:
+        return list(dict.fromkeys(c for recipe in self.recipes for c in recipe.conditions))
+
+    @cached_property
     def filter_values(self) -> frozenset[str]:
         """The keys of names such as `SP` that the query filters by."""
-        voices = (
-            v for recipe in self.recipes for c in recipe.conditions if c.subject for v in c.voices
-        )
+        voices = (voice for c in self.conditions if c.subject for voice in c.voices)
         return frozenset().union(*voices) - words.CONCEPT_KEYS - words.PLAIN_KEYS
 
     def label(self, row: int) -> str:

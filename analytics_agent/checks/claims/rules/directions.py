@@ -24,27 +24,29 @@ def wrong_direction(topic: Topic, reading: Reading) -> Iterator[str]:
         yield '"majority" needs more than half'
     before = (token for token in reversed(clause.sentence) if token.start < clause.figure.start)
     moved = next((token for token in before if token.word in comparing.MOVEMENTS), None)
-    if moved and _movement(topic, reading) * direction(moved.word, reading.measure) < 0:
-        yield f'"{moved.text}" does not hold: `{reading.measure.name}` went the other way'
+    if moved and not clause.is_range and clause.preposition in ("from", "to"):
+        change = _movement(topic, reading)
+        if change is None and not any(map(difference, clause.earlier)):
+            yield f'The result has no earlier value to show "{moved.text}"; name or cite one'
+        elif change is not None and change * direction(moved.word, reading.measure) < 0:
+            yield f'"{moved.text}" does not hold: `{reading.measure.name}` went the other way'
     for token in clause.tokens:
         if token.word in comparing.COMPARATIVES:
             yield from _wrong_comparative(token, topic, reading)
 
 
-def _movement(topic: Topic, reading: Reading) -> float:
+def _movement(topic: Topic, reading: Reading) -> float | None:
     """How far the value moved, where the figure is the start or the end of a move."""
-    clause, table = topic.clause, topic.table
-    if clause.is_range or clause.preposition not in ("from", "to"):
-        return 0
+    clause, table, quantity = topic.clause, topic.table, topic.quantity
     others = [*(c for c in clause.later[:1] if c.preposition in ("from", "to")), *clause.earlier]
-    others = [c for c in others if c.quantity.kind == topic.quantity.kind and not difference(c)]
+    others = [c for c in others if c.quantity.kind == quantity.kind and not difference(c)]
     if clause.preposition == "from":
-        return others[0].quantity.value - topic.quantity.value if others else 0
-    if not table.calendar.parts or any(other.preposition == "from" for other in others):
+        return others[0].quantity.value - quantity.value if others else 0
+    if any(other.preposition == "from" for other in others):
         return 0
     base = rows.baseline(clause, reading.selection, table)
     start = amount(reading.measure, base, table) if base else None
-    return reading.operands[0].value - start.value if start else 0
+    return reading.operands[0].value - start.value if start else None
 
 
 def _wrong_comparative(word: Token, topic: Topic, reading: Reading) -> Iterator[str]:

@@ -24,10 +24,14 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
         yield f"{name} is computed from money, and counts nothing"
     if from_counts and not measure.is_money and "amount" in keys_of(clause.base[-1:]):
         yield f"{name} is computed from counts, not from values"
+    known = topic.table.keys.union(*(other.lexicon for other in reading.measures))
+    for key in counted | _entities(clause.after("per")):
+        if not knows(known, key) and known & ENTITIES:
+            yield f"{name} is not about {key}s"
     if from_counts:
         wanted = counted or (_entities(topic.subject) if measure.is_count else frozenset())
         yield from _counts_other(wanted, reading, is_percent)
-    elif measure.is_centre:
+    elif (measure.is_centre or "per" in measure.atoms) and not reading.derivation:
         per = _entities(
             clause.after("per", "each") or clause.after("average", "mean", "median")[:1]
         )

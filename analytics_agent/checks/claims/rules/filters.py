@@ -10,6 +10,10 @@ from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.conditions import Condition
 from analytics_agent.checks.claims.results.measures import UNSPECIFIC, Measure
 
+_QUALITIES = words.keys(
+    "positive negative good bad high low big large small expensive cheap fast slow"
+)
+
 
 def unsaid_filter(topic: Topic, reading: Reading) -> Iterator[str]:
     said = keys_of(topic.clause.sentence).union(
@@ -51,5 +55,6 @@ def _is_in_name(condition: Condition, measure: Measure, topic: Topic, said: froz
         return True
     is_shared = all(condition in other.recipe.conditions for other in topic.table.measures)
     telling = measure.alias - UNSPECIFIC - ENTITIES - recipe.inputs - words.all_keys(recipe.tables)
+    telling |= measure.alias & _QUALITIES
     telling -= words.MEASURES if is_shared else {"revenue", "sell"}
     return any(is_said(key, said) for key in telling)

@@ -13,7 +13,7 @@ from analytics_agent.checks.claims.vocabulary import listed, plain
 
 _EVERY = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
 _EVERY |= {"yearly": "year", "annual": "year", "annually": "year"}
-_PICKING = listed("per a each every last this past first final latest")
+_PICKING = listed("per a each every last this past next first final latest")
 
 
 def wrong_period(topic: Topic, reading: Reading) -> Iterator[str]:

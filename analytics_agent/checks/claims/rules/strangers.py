@@ -9,6 +9,7 @@ from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.tokens import Token
 from analytics_agent.checks.claims.prose.words import ENTITIES, knows
 from analytics_agent.checks.claims.readings.amounts import Reading
+from analytics_agent.checks.claims.results.measures import FORMAL
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
 
 _ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | frozenset(concepts.GENERIC) | {"amount"}
@@ -35,7 +36,7 @@ def stranger(topic: Topic, lexicon: frozenset[str], *, is_named: bool) -> Token 
         if token.key.isdecimal():
             if _is_tag(token, topic.clause.own):
                 return token
-        elif token.start in topic.around.labels:
+        elif token.start in topic.around.labels or _names_rival(token, topic):
             return token
         elif token.key not in _ALWAYS_KNOWN and token not in preamble:
             if _is_left_out(token, lexicon) or _is_part_of_name(token, topic.clause, lexicon):
@@ -44,6 +45,13 @@ def stranger(topic: Topic, lexicon: frozenset[str], *, is_named: bool) -> Token 
             if is_telling or not _is_idle(token, topic.clause, is_named):
                 return token
     return None
+
+
+def _names_rival(token: Token, topic: Topic) -> bool:
+    """A plain word is not idle where another column is named after it: `positive_share`."""
+    is_plain = token.is_verb or token.key in FORMAL | ENTITIES | words.PEOPLE_KEYS
+    is_plain = is_plain or token.word in comparing.SUPERLATIVES or token.key not in words.PLAIN_KEYS
+    return not is_plain and any(token.key in measure.alias for measure in topic.table.measures)
 
 
 def _inherited_labels(topic: Topic) -> list[Token]:

@@ -29,17 +29,25 @@ SUPERLATIVES = _signed(
     """most highest largest biggest greatest longest heaviest oldest tallest widest deepest slowest
     steepest sharpest
     warmest hottest priciest strongest busiest best top peak peaked peaks peaking leading leader
-    leads led lead dominant dominates tops topped maximum max record_high all_time_high""",
+    leads led lead dominant dominates tops topped maximum max record_high all_time_high
+    a_record""",
     """least fewest lowest smallest shortest lightest youngest shallowest fastest quickest coldest
     cheapest weakest quietest rarest worst bottom bottomed trough minimum min record_low""",
 )
+# "Twice as cheap" compares as "cheaper" does.
+LESSER = {
+    **dict.fromkeys(listed("low small cheap short light young few little"), "less"),
+    **dict.fromkeys(listed("fast quick"), "faster"),
+}
 # These turn over where less is better: the best delay is the lowest.
 JUDGEMENTS = listed(
     "best worst better worse improve improves improved improvement worsened deteriorated"
 )
 # These turn over unless a duration is meant: the fastest growth is the highest.
 SPEEDS = listed("faster fastest quicker quickest slower slowest")
-PEAKS = listed("peak peaked peaks peaking bottomed trough record_high record_low all_time_high")
+PEAKS = listed(
+    "a_record peak peaked peaks peaking bottomed trough record_high record_low all_time_high"
+)
 # These speak of size, whatever else the sentence measures.
 SIZES = listed("largest biggest smallest top leading busiest")
 

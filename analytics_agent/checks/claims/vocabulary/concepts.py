@@ -23,7 +23,7 @@ MEASURES = {
     "tip": "tip gratuity",
     "commission": "commission",
     "budget": "budget target quota",
-    "forecast": "forecast projected projection predicted prediction",
+    "forecast": "forecast projected projection predicted prediction will would could should",
     "salary": "salary wage compensation",
     "income": "income",
     "bonus": "bonus",
@@ -117,6 +117,7 @@ GENERIC = {
     "share": "share proportion fraction portion pct percent percentage perc",
     "rate": "rate rates ratio likelihood probability chance likely",
     "change": "change delta diff difference gap yoy mom qoq",
+    "distinct": "distinct unique",
     "max": "max maximum",
     "min": "min minimum",
 }
@@ -183,3 +184,9 @@ FLAGS = dict.fromkeys(listed("true t yes y 1"), True) | dict.fromkeys(
 )
 SEXES = {"f": "woman", "m": "man"}
 BLANK_VALUES = frozenset({"", "na", "n/a", "nan", "null", "none", "unknown", "not_defined", "?"})
+# What each family of units can measure.
+MEASURED_IN = {
+    "time": listed("age duration wait deliver length"),
+    "mass": listed("mass sell"),
+    "length": listed("length height width depth distance"),
+}

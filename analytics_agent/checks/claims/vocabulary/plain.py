@@ -15,9 +15,7 @@ NEGATIONS = listed(
     """not no non never without excluding except outside other_than apart_from neither nor
     cannot didn't don't doesn't wasn't weren't isn't aren't hasn't haven't hadn't"""
 )
-AUXILIARIES = listed(
-    "is are was were be been being has have had having do does did can could would will"
-)
+AUXILIARIES = listed("is are was were be been being has have had having do does did can")
 PRONOUNS = listed("it its they their this that these those he she")
 # What follows one of these remarks on a figure, and does not define it.
 REMARKS = listed("which because so suggesting indicating reflecting making meaning driven thanks")
@@ -50,8 +48,8 @@ VERBS = listed(
     stood suffer take taken tend took travel turn use vary went win won work write yield say said
     base compute calculate estimate analyse analyze identify consider spread split begin began
     happen exist belong differ hover fluctuate translate mark boast clock rake fulfil fulfill
-    prefer opt complete open cross become became swing shift ship used cut enrol enroll treat
-    recruit screen study survey publish release stream sign join hire pick
+    prefer opt complete open cross become became swing shift set ship used cut enrol
+    enroll treat recruit screen study survey publish release stream sign join hire pick
     respond answer submit issue file fly flew operate own rent reach boost push lift help"""
 )
 NOUNS = listed(
@@ -69,7 +67,7 @@ NOUNS = listed(
     year_over_year year_on_year month_over_month month_on_month quarter_over_quarter"""
 )
 ADJECTIVES = listed(
-    """single distinct unique different separate individual main major key primary big large small
+    """single different separate individual main major key primary big large small
     huge tiny modest slight sharp steep strong weak solid healthy good poor bad great impressive
     remarkable striking staggering whopping notable significant substantial considerable clear
     common popular frequent expensive cheap valuable important actual real raw gross current
