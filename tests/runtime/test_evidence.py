@@ -115,8 +115,9 @@ async def test_an_empty_or_endless_claim_is_refused(host, claim, code):
 
 
 async def test_long_replies_are_cut_and_paged(host):
-    for _ in range(12):
-        reply = await fact(host, "It is 9. " * 440)
+    for _ in range(11):
+        await fact(host, "Sell it. " * 440)
+    reply = await fact(host, "It is 9. " * 440)
     assert "left out" in reply["more"]
     first = await host("list_evidence")
     rest = await host("list_evidence", offset=first["next_offset"])

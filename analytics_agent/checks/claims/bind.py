@@ -4,12 +4,16 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from analytics_agent.checks.claims import explain
+from analytics_agent.checks.claims.meaning import ranks
 from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.prose.words import STATISTICS
 from analytics_agent.checks.claims.readings import readings
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.readings.comparisons import compare
+from analytics_agent.checks.claims.results.measures import FORMAL
 from analytics_agent.checks.claims.rules import OF_MEANING, OF_SUPPORT, objection
 from analytics_agent.checks.claims.rules.strangers import stranger
+from analytics_agent.checks.claims.vocabulary.comparing import SIZES
 
 
 class Fit(IntEnum):
@@ -51,15 +55,34 @@ def bind(topic: Topic) -> Outcome:
         at = found.index(_nearest(topic, found))
         fit = Fit.OTHER_MEANING_SAME_VALUE if _holds(topic, found[at]) else Fit.OTHER_MEANING
         return Outcome(topic, fit, found[at], objections[at])
-    is_named = not topic.quantity.is_bare and topic.names(meant[0].measure)
-    alone = len(found) == 1 or (len(meant) == 1 and is_named)
+    measure = meant[0].measure
+    is_named = (measure.names & topic.said) - FORMAL and not measure.names & STATISTICS - topic.said
+    alone = bool(is_named) and (len(found) == 1 or (len(meant) == 1 and not topic.quantity.is_bare))
     outcome = Outcome(topic, Fit.OTHER_VALUE, _nearest(topic, meant))
-    for reading in meant:
+    for reading in sorted(meant, key=lambda reading: bool(reading.derivation)):
         if _holds(topic, reading, alone=alone):
             if not (problem := objection(OF_SUPPORT, topic, reading)):
                 return Outcome(topic, Fit.BOUND, reading)
             outcome = Outcome(topic, Fit.NOT_BORNE_OUT, reading, problem)
     return outcome
+
+
+def bind_rank(topic: Topic) -> Outcome | None:
+    """A superlative with no number. It is judged only if every column that it may mean agrees."""
+    if not topic.selection.named or len(topic.ranks) != 1:
+        return None
+    found = [reading for reading in readings(topic) if not objection(OF_MEANING, topic, reading)]
+    meant = [
+        r
+        for r in _best_named(topic, found)
+        if ranks.is_rankable(topic.ranks[0], r.measure, topic.table)
+    ]
+    sizes = [r for r in meant if r.measure.is_additive and topic.ranks[0].word in SIZES]
+    meant = sizes or meant
+    problems = [objection(OF_SUPPORT, topic, reading) for reading in meant]
+    if not meant or any(problems) != all(problems):
+        return None
+    return Outcome(topic, Fit.NOT_BORNE_OUT if problems[0] else Fit.BOUND, meant[0], problems[0])
 
 
 def bind_across(topic: Topic, bound: list[Outcome]) -> Outcome | None:

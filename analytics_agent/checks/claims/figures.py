@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from analytics_agent.checks.claims.bind import Fit, Outcome, bind, bind_across
+from analytics_agent.checks.claims.bind import Fit, Outcome, bind, bind_across, bind_rank
 from analytics_agent.checks.claims.meaning.clauses import split_clauses
 from analytics_agent.checks.claims.meaning.context import mark_context, mark_ranks
 from analytics_agent.checks.claims.meaning.lists import deal_lists
 from analytics_agent.checks.claims.meaning.mentions import mark_mentions
 from analytics_agent.checks.claims.meaning.topic import Surroundings, Topic
+from analytics_agent.checks.claims.prose.quantities import Quantity
 from analytics_agent.checks.claims.prose.tokens import Token, tokenize
 from analytics_agent.checks.claims.records import Figure
 from analytics_agent.checks.claims.results.table import Table
+from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
 
 MAX_SENTENCE_FIGURES = 40
 MAX_SENTENCE_CHARACTERS = 2_000
@@ -31,14 +33,16 @@ def bind_figures(
     numbers = [token for token in tokens if token.quantity]
     if len(numbers) > MAX_SENTENCE_FIGURES:
         return [_unbound(numbers[0], "This sentence has too many figures to check; split it")]
-    if not tables or not numbers:
+    if not numbers:
+        return _superlative(sentence, tokens, setting, tables, around)
+    if not tables:
         reason = "No cited result has rows; cite the query that gives this figure"
         return [_unbound(token, reason) for token in mark_ranks(tokens) if token.quantity]
     outcomes: dict[int, list[Outcome]] = defaultdict(list)
     for topic in _topics(sentence, tokens, setting, tables, around):
         found = outcomes[topic.clause.figure.start]
         found.append(bind(topic))
-    best = {start: max(found, key=lambda o: o.fit) for start, found in outcomes.items()}
+    best = {start: max(found, key=_merit) for start, found in outcomes.items()}
     bound = [outcome for outcome in best.values() if outcome.fit is Fit.BOUND]
     used = {outcome.topic.table for outcome in bound} or set(tables)
     figures = []
@@ -56,11 +60,32 @@ def bind_figures(
     return figures
 
 
+def _superlative(
+    sentence: str, tokens: list[Token], setting: str, tables: list[Table], around: Surroundings
+) -> list[Figure]:
+    """ "West is the largest region" is read as if a figure of no value followed it."""
+    word = next((token for token in tokens if token.word in SUPERLATIVES), None)
+    if not word:
+        return []
+    end = len(sentence)
+    blank = Token("", end, end, quantity=Quantity(end, end, 0, 1))
+    topics = _topics(sentence, [*tokens, blank], setting, tables, around)
+    outcome = max(filter(None, map(bind_rank, topics)), key=_merit, default=None)
+    if not outcome:
+        return []
+    return [_bound(word, outcome) if outcome.fit is Fit.BOUND else _missed(word, outcome)]
+
+
+def _merit(outcome: Outcome) -> tuple[Fit, bool]:
+    """A cell is better evidence than a derivation."""
+    return outcome.fit, bool(outcome.reading and not outcome.reading.derivation)
+
+
 def _topics(
     sentence: str, tokens: list[Token], setting: str, tables: list[Table], around: Surroundings
 ) -> Iterator[Topic]:
     # The setting is put after the sentence, so that no two tokens start at one place.
-    setting = setting and " " * len(sentence) + setting[:MAX_SENTENCE_CHARACTERS]
+    setting = setting and " " * (len(sentence) + 1) + setting[:MAX_SENTENCE_CHARACTERS]
     lead = tokenize(setting)
     marked = {
         table: (mark_mentions(sentence, tokens, table), mark_mentions(setting, lead, table))
@@ -81,8 +106,7 @@ def _topics(
 
 def _figure(token: Token, **fields: Any) -> Figure:
     """A figure's span leaves its hedge out."""
-    assert token.quantity
-    start = token.quantity.start
+    start = (token.quantity or token).start
     return Figure(text=token.text[start - token.start :], start=start, end=token.end, **fields)
 
 

@@ -48,7 +48,7 @@ def test_a_wrong_figure_gets_the_true_value_and_the_row_it_came_from():
 @pytest.mark.parametrize(
     "claim",
     [
-        "Fruit sells best.",
+        "Fruit sells well.",
         "See exe_3f9k2m8q1z and [the chart](art_0123456789) from 2 March 2023.",
         "The top 3 kinds follow.",
     ],
@@ -75,9 +75,34 @@ def test_each_sentence_of_a_draft_has_a_verdict():
         "| 1 | Fruit | 1,259 | 74.9 |\n| 2 | Seed packets | 640 | 25.0 |\n"
     )
     checks = [check for _, check in check_sentences(draft, [KINDS])]
-    verdicts = ["no_figures", "supported", "unsupported", "supported", "unsupported"]
+    verdicts = ["no_figures", "supported", "unsupported", "no_figures", "supported", "unsupported"]
     assert [check.verdict for check in checks] == verdicts
     assert [draft[f.start : f.end] for f in checks[-1].figures] == ["640", "25.0"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```x``` is code.\n\nFruit had 7 orders.",
+        "```\n~~~\n```\nFruit had 7 orders.",
+        "```\r1\r\n```\rFruit had 7 orders.",
+        "| Fruit had 7 orders | b |\n|-|-|",
+    ],
+)
+def test_whatever_is_shown_as_prose_is_checked(text):
+    assert [figure.text for figure in check_claim(text, [KINDS]).figures] == ["7"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Fruit is the largest kind.", "supported"),
+        ("Seed packets had the most orders.", "unsupported"),
+        ("Fruit has the happiest buyers and the best reviews.", "no_figures"),
+    ],
+)
+def test_a_superlative_without_a_number_is_judged_where_the_result_can(claim, verdict):
+    assert check_claim(claim, [KINDS]).verdict == verdict
 
 
 def test_an_introduction_may_name_the_filter_for_what_follows():

@@ -74,7 +74,7 @@ def test_markdown_is_split_into_sentences():
     )
     sentences = split_sentences(text)
     expected = ["Sales", "It was 4.2 vs. 3.", "The next\nwraps.", "By kind:", "Fruit", "Seeds"]
-    assert [sentence.text for sentence in sentences] == [*expected, "| x | 3 |"]
+    assert [sentence.text for sentence in sentences] == [*expected, "| a | b |", "| x | 3 |"]
     assert [sentences[at].lead for at in (1, 4)] == ["Sales", "By kind:"]
     assert sentences[-1].headers == ("a", "b")
 

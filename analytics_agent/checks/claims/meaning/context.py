@@ -19,11 +19,13 @@ def mark_context(tokens: list[Token], table: Table) -> list[Token]:
     used: set[str] = set()
     # In "over 1,000 orders were over R$1,000" only the last is the threshold.
     for at in reversed(range(len(tokens))):
-        found = (read(tokens, at, table) for read in (_threshold_key, _equality_key, _name_key))
+        found = (
+            read(tokens, at, table) for read in (_top_key, _threshold_key, _equality_key, _name_key)
+        )
         key = next(filter(None, found), None)
         if key and (key not in used or not tokens[at].quantity):
             used.add(key)
-            tokens[at] = replace(tokens[at], quantity=None, key=key, word=key)
+            tokens[at] = replace(tokens[at], quantity=None, count=None, key=key, word=key)
     return tokens
 
 
@@ -83,6 +85,15 @@ def _count(token: Token) -> int | None:
     if quantity and quantity.is_bare and not quantity.hedge and quantity.is_whole:
         return int(quantity.value)
     return None
+
+
+def _top_key(tokens: list[Token], at: int, table: Table) -> str | None:
+    """ "Top 10", where a column sums just those or is named for them."""
+    token = tokens[at]
+    if not token.count or table.has_choice:
+        return None
+    end = "top" if SUPERLATIVES[token.word] > 0 else "bottom"
+    return key if (key := f"{end} {token.count}") in table.lexicon else None
 
 
 def _threshold_key(tokens: list[Token], at: int, table: Table) -> str | None:

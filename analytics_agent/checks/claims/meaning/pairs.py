@@ -24,10 +24,14 @@ def pair(clause: Clause, table: Table) -> tuple[Selection, Selection] | None:
     for name, tokens in found.items():
         tokens = tokens if tokens[1:] else _with_counterpart(tokens[0], name, clause)
         if tokens[1:]:
-            first, second = _sides(tokens, name, clause, table)
-            return subject.narrowed(name, first), subject.narrowed(name, second)
+            mine, theirs = _sides(tokens, name, clause, table)
+            return subject.narrowed(name, mine), subject.narrowed(name, theirs)
     if table.calendar.parts and not subject.times:
-        return at_end(subject, table, -1), at_end(subject, table, 0)
+        first, last = at_end(subject, table, 0), at_end(subject, table, -1)
+        spans_all = clause.says("period") or any(
+            c.preposition == "from" for c in (*clause.earlier, *clause.later)
+        )
+        return (last, first) if spans_all or first.rows | last.rows == subject.rows else None
     if subject.times and _is_base(found[subject.times[0]][0], clause):
         return at_end(subject.without(*subject.times), table, -1), subject
     if not found and len(table.rows) == 2 and clause.says("gap", "difference"):

@@ -148,6 +148,12 @@ def is_of_rows(rank: Rank, table: Table) -> bool:
     return is_quantity or all(words.knows(known, key) for key in noun)
 
 
+def is_rankable(rank: Rank, measure: Measure, table: Table) -> bool:
+    """Whether the result settles the rank by this very column."""
+    has_order = len(table.rows) > 1 and standings(rank, measure, table.rows, table)
+    return bool(has_order) and measure in ranked_by(rank, measure, table)
+
+
 def pick(rank: Rank, measure: Measure, rows: frozenset[int], table: Table) -> frozenset[int]:
     """The rows that a superlative picks where the sentence names none."""
     for by in ranked_by(rank, measure, table)[:1]:

@@ -14,6 +14,7 @@ from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import concepts
 
 _COUNTABLE = ENTITIES | words.PEOPLE_KEYS | words.TRAITS
+_SUBORDINATING = ("from", "across", "on", "in")
 _ROLES = {"change", "total", "share", "rate", "count"}
 
 
@@ -65,14 +66,26 @@ class Topic:
         if clause.is_denominator or has_noun or keys_of(own) & naming:
             return own
         listed = [other for other in clause.later[:1] if not keys_of(other.head)]
-        for other in (*clause.earlier, *listed):
+        for other in (*self._hosts, *listed):
             taken = [token for token in other.own if token.key in naming | ENTITIES]
             alike = other.quantity.is_like(self.quantity)
-            if taken and not other.is_denominator and (alike or self.quantity.kind != "plain"):
+            is_host = taken or other.quantity.currencies
+            if is_host and not other.is_denominator and (alike or self.quantity.kind != "plain"):
                 if alike and not keys_of(own) & STATISTICS:
                     taken += [token for token in other.own if token.key in STATISTICS]
                 return [*own, *taken]
         return [*own, *(token for token in clause.setting if token.key in naming)]
+
+    @cached_property
+    def _hosts(self) -> list[Clause]:
+        """The clauses that it may continue: in "5M from 900 orders, up 4%" the 5M is up."""
+        clause = self.clause
+        main = [
+            c
+            for c in clause.earlier
+            if not (c.earlier and c.preposition in _SUBORDINATING and c.noun)
+        ]
+        return main if self.difference and not clause.is_aside else clause.earlier
 
     @cached_property
     def near(self) -> frozenset[str]:
@@ -88,7 +101,7 @@ class Topic:
         clause = self.clause
         if clause.is_denominator:
             return []
-        others = clause.earlier if self.counts else (*clause.earlier, *clause.later)
+        others = self._hosts if self.counts else (*self._hosts, *clause.later)
         return [*(other.own for other in others), clause.setting, clause.remark]
 
     def names(self, measure: Measure) -> bool:
@@ -102,6 +115,9 @@ class Topic:
                 {m: frozenset(k for k in keys if knows(m.names, k)) for m in measures}
             )
             measures = _unbeaten({m: keys & m.names for m in measures})
+        # "$5M (9%)" is a share of the money.
+        if self.quantity.kind != "plain" and any(c.quantity.currencies for c in self._hosts[:1]):
+            measures = [m for m in measures if not m.is_count] or measures
         # `sales` and `revenue` share a key, so between them the very word decides.
         stems = {words.stem(token.word) for token in self.subject}
         spelled = {m: len(stems.intersection(map(words.stem, m.atoms))) for m in measures}

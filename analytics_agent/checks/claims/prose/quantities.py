@@ -50,6 +50,8 @@ class Quantity:
         A loose bound fits too many values to tell one column from another, so it holds only of
         a value that stands `alone`.
         """
+        if math.isnan(self.value):
+            return False
         stated, slack = self.value, 1e-12 * abs(self.value)
         if stated < 0 and true < 0:
             stated, true = -stated, -true

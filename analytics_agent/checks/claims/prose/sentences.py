@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:#{1,6}\s+|[-*+•]\s+(?:\[[ xX]\]\s+)?|\d{1,3}[.)]\s+)?")
-_FENCE = re.compile(r"\s*(```|~~~)")
 _RULE = re.compile(r"[\s|:=*_-]*")
 _BORDER = re.compile(r"(?<!\\)\|")
 _STOP = re.compile(r"[.!?][\"'”’)*_]*(?=\s+[^\sa-z])")
@@ -36,7 +35,7 @@ def split_sentences(text: str) -> list[Sentence]:
         marker = text[text.rfind("\n", 0, block.start) + 1 : block.start].strip("> \t")
         if "#" in marker:
             heading = lead = ""
-        elif not marker and not block.headers:
+        elif not marker and "|" not in block.text:
             lead = heading
         sentences = [block] if block.headers else _sentences(block)
         found += (replace(sentence, lead=lead) for sentence in sentences)
@@ -55,33 +54,43 @@ def table_cells(row: str) -> list[tuple[int, int]]:
 
 
 def _blocks(text: str) -> Iterator[Sentence]:
-    lines = list(re.finditer(r"^.*$", text, re.MULTILINE))
+    lines = list(re.finditer(r"(?:^|(?<=[\r\n]))(?!(?<=\r)\n)[^\r\n]*", text))
+    code = _code_lines(text)
     headers: tuple[str, ...] = ()
     opened: tuple[int, int] | None = None
-    in_code = False
     for number, match in enumerate(lines):
         line = match[0].rstrip()
         marker = _MARKER.match(line)
         assert marker
         start, end = match.start() + marker.end(), match.start() + len(line)
-        fence = bool(_FENCE.match(line))
-        in_code ^= fence
         below = lines[number + 1][0] if number + 1 < len(lines) else ""
         is_header = "|" in line and "|" in below and bool(_RULE.fullmatch(below))
-        headers = headers if "|" in line else ()
-        is_prose = not (fence or in_code or is_header or _RULE.fullmatch(line))
-        if opened and (not is_prose or headers or marker[0].strip("> \t")):
+        headers = headers if "|" in line and not is_header else ()
+        is_prose = number not in code and not _RULE.fullmatch(line)
+        stands_alone = is_header or bool(headers) or "#" in marker[0]
+        if opened and (not is_prose or stands_alone or marker[0].strip("> \t")):
             yield Sentence(text[slice(*opened)], *opened)
             opened = None
-        if is_header and not in_code:
-            row = text[start:end]
-            headers = tuple(row[left:right].strip() for left, right in table_cells(row))
-        elif is_prose and (headers or "#" in marker[0]):
+        if is_prose and stands_alone:
             yield Sentence(text[start:end], start, end, headers)
         elif is_prose:
             opened = (opened[0] if opened else start, end)
+        if is_header:
+            headers = tuple(
+                text[start + a : start + b].strip() for a, b in table_cells(text[start:end])
+            )
     if opened:
         yield Sentence(text[slice(*opened)], *opened)
+
+
+def _code_lines(text: str) -> set[int]:
+    """The lines that a report shows as a fenced block, by the parser that renders it."""
+    if "```" not in text and "~~~" not in text:
+        return set()
+    from markdown_it import MarkdownIt
+
+    blocks = MarkdownIt("commonmark", {"html": False}).disable("inline").parse(text)
+    return {n for block in blocks if block.type == "fence" and block.map for n in range(*block.map)}
 
 
 def _sentences(block: Sentence) -> Iterator[Sentence]:

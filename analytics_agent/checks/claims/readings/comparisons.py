@@ -73,13 +73,21 @@ def _column_pairs(topic: Topic) -> Iterator[tuple[Measure, Measure]]:
             continue
         if first.period and second.period:
             is_same = not (first.alias ^ second.alias) & words.CONCEPT_KEYS
-            if is_same and periods.order(first.period) > periods.order(second.period):
+            is_later = periods.order(first.period) > periods.order(second.period)
+            if is_same and is_later != _looks_back(topic):
                 yield first, second
             continue
         mine = [places[key] for key in first.names - second.names if key in places]
         theirs = [places[key] for key in second.names - first.names if key in places]
         if mine and theirs and min(mine) < min(theirs):
             yield first, second
+
+
+def _looks_back(topic: Topic) -> bool:
+    """Whether an earlier period is the subject, as in "2022 was 1.5x 2023"."""
+    clause = topic.clause
+    sides = [[t.period for t in part if t.period] for part in (clause.head, clause.tail)]
+    return all(sides) and periods.order(sides[0][0]) < periods.order(sides[1][0])
 
 
 def _held(

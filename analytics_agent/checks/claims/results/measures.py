@@ -20,8 +20,8 @@ FORMAL = frozenset(concepts.GENERIC) | STATISTICS | _MARKS | {"amount"}
 UNSPECIFIC = FORMAL | words.PLAIN_KEYS
 _FUNCTION_NAMES = words.all_keys(["round", "column", "coalesce", "cont", "disc", "samp", "pop"])
 _INTERVAL = re.compile(r"(?:(-?\d+) days? ?)?(?:([+-]?)(\d+):(\d\d):([\d.]+))?")
-_QUANTILES = {"decile": "10", "quintile": "20", "quartile": "25"}
-_TOP_SHARE = re.compile(rf"(top|bottom) (\d+ (?:pct|percent)|{'|'.join(_QUANTILES)})")
+_QUANTILES = {"decile": "10%", "quintile": "20%", "quartile": "25%"}
+_TOP_SHARE = re.compile(rf"(top|bottom) (\d+(?: (?:pct|percent)(?= ))?|{'|'.join(_QUANTILES)})")
 _DIVISORS = {86_400: "day", 3600: "hour", 60: "minute"}
 
 
@@ -50,7 +50,8 @@ class Measure:
         self.alias = words.keys(name) - _FUNCTION_NAMES
         """The keys in its own name."""
         if part := _TOP_SHARE.search(" ".join(self.atoms)):
-            self.alias |= {f"{part[1]} {_QUANTILES.get(part[2], part[2].split()[0])}%"}
+            size = _QUANTILES.get(part[2]) or re.sub(r" \w+", "%", part[2])
+            self.alias |= {f"{part[1]} {size}"}
 
     @cached_property
     def values(self) -> list[float | None]:

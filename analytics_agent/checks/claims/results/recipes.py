@@ -158,6 +158,8 @@ class _Tracer:
             for arm in source.arms:
                 if arm.group or not is_aggregated(arm):
                     self._block(arm)
+                if arm.limit is not None and is_aggregated(block) and not block.group:
+                    self.recipe.conditions.append(_limited(arm))
 
     def _condition(self, block: Block, predicate: exp.Expr) -> None:
         self.recipe.conditions += read_conditions(predicate)
@@ -257,6 +259,14 @@ class _Tracer:
             self._value(term.at(found.argument))
             if isinstance(found.call, exp.Corr):
                 self._value(term.at(found.call.expression))
+
+
+def _limited(block: Block) -> Condition:
+    """A total over a subquery with a LIMIT is a total of the "top 10" alone."""
+    order = block.select.args.get("order")
+    end = "top" if order and order.expressions[0].args.get("desc") else "bottom"
+    voice = frozenset([f"{end} {block.limit}"])
+    return Condition(f"`LIMIT {block.limit}` keeps them", frozenset(), (voice,))
 
 
 def _is_constant(node: exp.Expr) -> bool:

@@ -44,8 +44,8 @@ def _asks_for_extreme(topic: Topic, measure: Measure) -> bool:
 def _wrong_statistic(topic: Topic, measure: Measure) -> Iterator[str]:
     clause, name = topic.clause, f"`{measure.name}`"
     is_typical = bool(topic.said & STATISTICS) or clause.says("per", "each", "overall")
-    if measure.is_centre and not is_typical:
-        if "total" in topic.near - measure.lexicon - topic.table.keys:
+    if (measure.is_centre or "per" in measure.atoms) and not is_typical:
+        if "revenue" in topic.near or "total" in topic.near - measure.lexicon - topic.table.keys:
             yield f"{name} is an average, not a total"
         if topic.quantity.hedge in ("<=", ">="):
             yield f"{name} is an average, which sets no bound"

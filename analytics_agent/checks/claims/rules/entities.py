@@ -52,7 +52,7 @@ def _counted(topic: Topic) -> frozenset[str]:
     counted = _entities([token for token in topic.clause.noun if token.key][-1:])
     measured = topic.near & (words.MEASURES | words.TRAITS | {"rate"}) - {"pay", "sell"}
     if topic.quantity.kind == "percent" and not counted and not measured:
-        return _entities(topic.subject) - _PERSONS
+        return _entities(topic.subject) - _PERSONS - topic.table.keys
     return counted
 
 

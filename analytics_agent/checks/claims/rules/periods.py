@@ -23,7 +23,7 @@ def wrong_period(topic: Topic, reading: Reading) -> Iterator[str]:
     dates = [column[at] for column in topic.table.dates for at in row]
     for measure in measures:
         coverage = Coverage(measure, dates)
-        if word := _wrong_grain(topic, measure, coverage):
+        if word := _wrong_grain(topic, reading, measure, coverage):
             yield f'Nothing in the query makes `{measure.name}` "{word}"'
         # Two columns that are compared may each cover one of the periods.
         options = [tokens] if len(measures) == 1 else [tokens, *([token] for token in tokens)]
@@ -48,17 +48,24 @@ def _stated(tokens: list[Token], topic: Topic) -> Stated:
     )
 
 
-def _wrong_grain(topic: Topic, measure: Measure, coverage: Coverage) -> str | None:
+def _wrong_grain(
+    topic: Topic, reading: Reading, measure: Measure, coverage: Coverage
+) -> str | None:
     """ "Monthly revenue" and "last year" are not the total of all time."""
     table, clause = topic.table, topic.clause
-    if table.calendar.parts or coverage.is_bounded or measure.is_change:
+    is_total = len(reading.operands) == 1 and not (reading.selection.named or reading.implied)
+    if table.calendar.parts and not (is_total and reading.derivation):
         return None
-    known = measure.lexicon | table.keys | measure.operations
+    if measure.is_change or (coverage.is_bounded and not table.calendar.parts):
+        return None
+    known = measure.lexicon | measure.operations | table.keys
     known |= {_EVERY[atom] for atom in measure.atoms if atom in _EVERY}
     for before, token in pairwise([clause.figure, *clause.own]):
         is_picked = before.word in _PICKING and token.word in _EVERY.values()
         grain = token.word if is_picked else _EVERY.get(token.word)
-        if grain and known.isdisjoint({grain, words.key(grain), token.key}):
+        if grain and (
+            table.calendar.parts or known.isdisjoint({grain, words.key(grain), token.key})
+        ):
             return f"{before.text} {token.text}" if is_picked else token.text
     return None
 
