@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from psycopg import sql
 
-from analytics_agent.catalog.records import ColumnProfile, TableProfile
+from analytics_agent.catalog.records import ColumnProfile
 from analytics_agent.gateway.results import Cell
 from analytics_agent.ledger.reader import Reader
 from analytics_agent.records import Record
@@ -63,13 +63,13 @@ class Distribution(Record):
 
 
 async def distribution_of(
-    reader: Reader, table: TableProfile, column: ColumnProfile
+    reader: Reader, table: sql.Composable, column: ColumnProfile
 ) -> Distribution:
     execution_ids = []
 
     async def run(template: str, **parts: object) -> tuple[list[str], list[list[Cell]]]:
         statement = sql.SQL(template).format(
-            table=sql.Identifier(table.table), column=sql.Identifier(column.name), **parts
+            table=table, column=sql.Identifier(column.name), **parts
         )
         execution = await reader.query(statement.as_string().strip(), warnings=False)
         execution_ids.append(execution.id)

@@ -6,8 +6,14 @@ from typing import Literal, Self
 
 from analytics_agent.records import Record
 
+MAX_VALUES = 150
+"""A column with more different values than this is not few-valued."""
+MAX_VALUE_CHARACTERS = 100
+
 _FAMILIES = {
-    **dict.fromkeys(("smallint", "integer", "bigint", "numeric", "double precision"), "number"),
+    **dict.fromkeys(
+        ("smallint", "integer", "bigint", "numeric", "real", "double precision"), "number"
+    ),
     **dict.fromkeys(("text", "character varying", "character"), "text"),
     **dict.fromkeys(("date", "timestamp without time zone", "timestamp with time zone"), "time"),
     "uuid": "uuid",
@@ -59,6 +65,11 @@ class TableProfile(Record):
         """A file of which only the names are known."""
         named = tuple(ColumnProfile(name=name, type="") for name in columns)
         return cls(table=table, source_id="", row_count=0, columns=named, exact=False)
+
+    @property
+    def known_rows(self) -> int | None:
+        """None for a view, or a file that is not loaded."""
+        return self.row_count if self.exact else self.row_count or None
 
     @property
     def measured(self) -> bool:

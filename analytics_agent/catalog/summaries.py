@@ -1,15 +1,12 @@
 """Columns, joins and notes as the replies show them: short, and the same in every tool."""
 
-from collections.abc import Iterable
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import Field
 
 from analytics_agent.catalog.notes import Example, Metric
 from analytics_agent.catalog.records import ColumnProfile, Join, Link
 from analytics_agent.records import Record
-
-R = TypeVar("R", bound=Record)
 
 _SHORT_TYPES = {
     "timestamp without time zone": "timestamp",
@@ -102,16 +99,6 @@ def example_summary(example: Example) -> ExampleSummary:
 
 def size_bytes(record: Record) -> int:
     return len(record.to_json().encode()) + 1
-
-
-def fitting(records: Iterable[R], budget_bytes: int) -> tuple[R, ...]:
-    """The first of them, for as long as they fit."""
-    kept = []
-    for record in records:
-        if (budget_bytes := budget_bytes - size_bytes(record)) < 0:
-            break
-        kept.append(record)
-    return tuple(kept)
 
 
 def _end(table: str, columns: tuple[str, ...]) -> str:

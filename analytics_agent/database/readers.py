@@ -10,7 +10,7 @@ from analytics_agent.database.pool import Connection, Pool
 from analytics_agent.database.server import Database
 from analytics_agent.settings import Settings
 
-_READER_CONNECTIONS = 8
+READER_CONNECTIONS = 8
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def reader_pool(database: Database, login: Login, settings: Settings) -> Pool:
     session = reading_session(settings) | {"search_path": login.name}
     return Pool(
         lambda: database.connect(session, user=login.name, password=login.password),
-        _READER_CONNECTIONS,
+        READER_CONNECTIONS,
     )
 
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from analytics_agent.database.pool import Connection
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway.explanations import invalid_sql, nearest
-from analytics_agent.gateway.statements import Statement, refused
+from analytics_agent.gateway.statements import Relation, Statement, refused
 
 INFORMATION_SCHEMA = "information_schema"
 
 # Volatile only because each call gives a new value.
-_HARMLESS = """array_sample array_shuffle clock_timestamp gen_random_uuid random random_normal
+HARMLESS = """array_sample array_shuffle clock_timestamp gen_random_uuid random random_normal
     timeofday uuidv4 uuidv7""".split()
 # Stable, yet they run SQL, read any table by name, watch other sessions or take a transaction id.
-_PRYING = "_to_xml|^pg_stat_get_|^(txid_current|pg_current_xact_id)$"
+PRYING = "_to_xml|^pg_stat_get_|^(txid_current|pg_current_xact_id)$"
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ async def forbidden_functions(connection: Connection) -> ForbiddenFunctions:
           AND NOT (proname = ANY (%s) AND pronamespace = 'pg_catalog'::regnamespace)
         GROUP BY proname
         """,
-        [_PRYING, _HARMLESS],
+        [PRYING, HARMLESS],
     )
     rows = await cursor.fetchall()
     return ForbiddenFunctions(
@@ -60,11 +60,20 @@ def tables_read(statement: Statement, schema: str, tables: Collection[str]) -> l
         if within in (None, schema) and name in tables:
             read.add(name)
         elif within in (None, schema) and not name.startswith("pg_"):
-            position = statement.text.lower().find(name.lower())
-            problem = f"No table `{name}`. {nearest(name, tables) or 'Call `list_sources`'}"
-            raise invalid_sql(problem, statement.text, position if position >= 0 else None)
+            raise no_table(statement, name, tables)
         elif within != INFORMATION_SCHEMA:
-            written = f"{within}.{name}" if within else name
-            advice = f"Write just `{name}`" if name in tables else "`list_sources` shows its tables"
-            raise AnalyticsError(Code.REFUSED, f"`{written}` is outside this workspace. {advice}.")
+            raise outside(Relation(within, name), tables)
     return sorted(read)
+
+
+def no_table(statement: Statement, name: str, tables: Collection[str]) -> AnalyticsError:
+    position = statement.text.lower().find(name.lower())
+    problem = f"No table `{name}`. {nearest(name, tables) or 'Call `list_sources`'}"
+    return invalid_sql(problem, statement.text, position if position >= 0 else None)
+
+
+def outside(relation: Relation, tables: Collection[str]) -> AnalyticsError:
+    within, name = relation
+    written = f"{within}.{name}" if within else name
+    advice = f"Write just `{name}`" if name in tables else "`list_sources` shows its tables"
+    return AnalyticsError(Code.REFUSED, f"`{written}` is outside this workspace. {advice}.")

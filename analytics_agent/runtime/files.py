@@ -62,7 +62,8 @@ class Table:
 
 
 class Files:
-    def __init__(self, owner: Pool, workspace_id: str, root: Path, uploads: Path) -> None:
+    def __init__(self, owner: Pool, workspace_id: str, root: Path | None, uploads: Path) -> None:
+        """Without a `root` there are no files."""
         self._owner, self._workspace_id = owner, workspace_id
         self._root, self.uploads = root, uploads
         self._scanning = asyncio.Lock()
@@ -90,12 +91,13 @@ class Files:
         known = await self.scan()
         if path_or_name in known:
             return known[path_or_name]
-        path = Path(os.path.normpath(self._root / path_or_name))
-        if not path.is_relative_to(self._root) and "\0" not in path_or_name:
+        root = self._root or self.uploads
+        path = Path(os.path.normpath(root / path_or_name))
+        if not path.is_relative_to(root) and "\0" not in path_or_name:
             path = Path(os.path.realpath(path))  # the workspace may be known by a link to it
-        if not path.is_relative_to(self._root):
+        if not path.is_relative_to(root):
             raise AnalyticsError(Code.REFUSED, f"{path_or_name[:300]} is outside the workspace.")
-        wanted = path.relative_to(self._root).as_posix()
+        wanted = path.relative_to(root).as_posix()
         for table in known.values():
             if table.source.path == wanted or table.source.path.startswith(f"{wanted}#"):
                 return table
@@ -133,22 +135,14 @@ class Files:
         """Load with other options, which are remembered if they work."""
         await self._load(table, options)
 
-    async def unload(self) -> int:
-        """Drop every loaded copy, and say how many there were."""
-        async with self._owner.connection() as connection:
-            listings = await tables.listings(connection, self._workspace_id)
-            loaded = [listing for listing in listings.values() if listing.source_id]
-            for listing in loaded:
-                await tables.unload(connection, self._workspace_id, listing)
-        self.tables = {}
-        return len(loaded)
-
     async def close(self) -> None:
         for load in self._loads:
             load.cancel()
         await asyncio.gather(*self._loads, return_exceptions=True)
 
     def _discover(self) -> list[Source]:
+        if self._root is None:
+            return []
         if not self._root.is_dir():
             raise AnalyticsError(Code.NOT_FOUND, f"The workspace {self._root} is gone.")
         uploaded = [replace(one, path=UPLOADED + one.path) for one in discover(self.uploads)]

@@ -4,22 +4,20 @@ from typing import Any
 
 from psycopg import sql
 from pydantic import JsonValue
-from pydantic_core import to_json
 
 from analytics_agent.catalog.distribution import Distribution, distribution_of
 from analytics_agent.catalog.notes import notes_in
 from analytics_agent.catalog.probes import listed
 from analytics_agent.catalog.records import ColumnProfile, TableProfile
-from analytics_agent.catalog.summaries import ColumnSummary, column_summary, fitting, size_bytes
+from analytics_agent.catalog.summaries import ColumnSummary, column_summary, size_bytes
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway.explanations import nearest
 from analytics_agent.ledger.records import SourceVersion
-from analytics_agent.records import Record
-from analytics_agent.runtime.knowledge import knowledge_of
+from analytics_agent.records import Record, within
 from analytics_agent.runtime.session import Session
-from analytics_agent.sources.options import ReadOptions
 
 MAX_SAMPLE_ROWS = 100
+_SAMPLE_SECONDS = 5.0
 _MAX_VALUES = 30
 _CELL_CHARACTERS = 200
 _REPLY_BYTES = 38_000
@@ -33,9 +31,11 @@ class Inspection(Record):
     path: str
     description: str = ""
     fingerprint: str | None
-    row_count: int
+    row_count: int | None
+    estimated: bool = False
+    """Whether the counts, values, ranges and distribution rest on statistics or a sample."""
     duplicate_rows: int | None
-    """Rows that repeat an earlier one in every column; null if there was no time to count."""
+    """Rows that repeat an earlier one in every column; null where they are not counted."""
     key: tuple[str, ...] = ()
     options: dict[str, JsonValue] | None = None
     notices: tuple[str, ...] = ()
@@ -57,20 +57,22 @@ async def inspect_source(
     """`options` replace those given earlier; `offset` skips the first columns of a wide table."""
     if sample_rows < 0 or offset < 0:
         raise AnalyticsError(Code.BAD_ARGUMENT, "`sample_rows` and `offset` cannot be negative.")
-    profile = await _profile(session, source, options)
+    profile = await session.workspace.tables.profile(source, options)
+    rows = session.workspace.tables.rows_to_describe(profile)
     version = await session.get(SourceVersion, profile.source_id)
     noted = notes_in(session.workspace.root).on(profile.table)
     wanted = profile.columns[offset:] if column is None else (_column(profile, column),)
     details = (_detail(one, noted.columns.get(one.name, ""), column is None) for one in wanted)
-    columns = fitting(details, _COLUMNS_BYTES)
-    notices = _within(version.notices, _NOTICES_BYTES)
+    columns = tuple(within(details, _COLUMNS_BYTES))
+    notices = within(version.notices, _NOTICES_BYTES)
     reply = Inspection(
         source_id=version.id,
         table=profile.table,
         path=version.path,
         description=noted.description or profile.description,
         fingerprint=version.fingerprint,
-        row_count=profile.row_count,
+        row_count=profile.known_rows,
+        estimated=not profile.exact,
         duplicate_rows=profile.duplicate_rows,
         key=profile.key,
         options=version.options or None,
@@ -81,32 +83,19 @@ async def inspect_source(
     if left := len(version.notices) - len(notices):
         cuts.append(f"{left} more notices are left out; settle these with `options` to see them.")
     if column is not None:
-        shown: dict[str, object] = {
-            "distribution": await distribution_of(session, profile, *wanted)
-        }
+        shown: dict[str, object] = {"distribution": await distribution_of(session, rows, *wanted)}
     else:
-        rows = await _sample(session, profile, columns, min(sample_rows, MAX_SAMPLE_ROWS))
-        sample = _within(rows, _REPLY_BYTES - size_bytes(reply))
+        first = await _sample(session, rows, columns, min(sample_rows, MAX_SAMPLE_ROWS))
+        sample = within(first, _REPLY_BYTES - size_bytes(reply))
         shown = {"sample": sample or None}
-        if len(sample) < min(sample_rows, profile.row_count):
+        if len(sample) < min(
+            sample_rows, profile.row_count if profile.exact else profile.row_count or 1
+        ):
             cuts.append("query_data gives more rows.")
         if len(columns) < len(wanted):
             end = offset + len(columns)
             cuts.append(f"Of {len(profile.columns)} columns, the next are at offset={end}.")
     return reply.model_copy(update=shown | {"more": " ".join(cuts) or None})
-
-
-async def _profile(
-    session: Session, source: str, options: dict[str, JsonValue] | None
-) -> TableProfile:
-    files, knowledge = session.workspace.files, await knowledge_of(session.workspace)
-    table = await files.find(source)
-    if options is not None:
-        await files.reread(table, ReadOptions.parse(options).model_dump(exclude_unset=True))
-    await files.require([table])
-    for profile in (await knowledge.profiles([table.name])).values():
-        return await knowledge.study.counted(profile)
-    raise AnalyticsError(Code.UNAVAILABLE, f"{table.source.path} has just changed. Try again.")
 
 
 def _column(profile: TableProfile, wanted: str) -> ColumnProfile:
@@ -129,21 +118,24 @@ def _detail(column: ColumnProfile, description: str, with_values: bool) -> Colum
 
 
 async def _sample(
-    session: Session, profile: TableProfile, columns: tuple[ColumnSummary, ...], rows: int
+    session: Session, table: sql.Composable, columns: tuple[ColumnSummary, ...], rows: int
 ) -> list[list[Any]]:
     if not (rows and columns):
         return []
     statement = sql.SQL("SELECT {} FROM {} LIMIT {}").format(
-        listed(tuple(column.name for column in columns)), sql.Identifier(profile.table), rows
+        listed(tuple(column.name for column in columns)), table, rows
     )
-    result = await session.result(await session.query(statement.as_string(), warnings=False))
-    return [[_cut(cell) for cell in row] for row in result.rows]
+    try:
+        execution = await session.query(
+            statement.as_string(), timeout_seconds=_SAMPLE_SECONDS, warnings=False
+        )
+    except AnalyticsError as error:
+        if error.code in (Code.TIMEOUT, Code.TOO_LARGE):  # a heavy view, or huge cells
+            return []
+        raise
+    return [[_cut(cell) for cell in row] for row in (await session.result(execution)).rows]
 
 
 def _cut(cell: Any) -> Any:
     long = isinstance(cell, str) and len(cell) > _CELL_CHARACTERS
     return cell[:_CELL_CHARACTERS] + "…" if long else cell
-
-
-def _within(items: list[Any], budget_bytes: int) -> list[Any]:
-    return [item for item in items if (budget_bytes := budget_bytes - len(to_json(item)) - 1) >= 0]

@@ -6,12 +6,13 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from analytics_agent.database import attached
 from analytics_agent.database.readers import roots
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.ledger.records import Design, Mode, SessionRecord, new_id
 from analytics_agent.runtime.services import Services, open_services
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.workspace import Workspace, open_workspace
+from analytics_agent.runtime.workspace import Workspace, open_attached, open_workspace
 from analytics_agent.settings import Settings
 
 _REMEMBERED_SESSIONS = 1000
@@ -25,8 +26,10 @@ class Runtime:
     _sessions: dict[str, Session] = field(default_factory=dict)
 
     async def workspace(self, root: Path | str | None = None) -> Workspace:
-        """The first folder, or another; a relative path starts at the first."""
+        """The attached database or else the first folder; or another, relative to the first."""
         folder = self.folders[0]
+        if self._attached and root in (None, self._attached):
+            return await self.services.shared(open_attached, self.services, folder)
         if root is not None:
             wanted = os.path.expanduser(str(root).replace("\0", ""))  # noqa: PTH111 (never raises)
             folder = Path(os.path.realpath(folder / wanted))
@@ -63,12 +66,19 @@ class Runtime:
     async def _stored_session(self, session_id: str) -> Session:
         for record in await self.services.ledger.find(SessionRecord, id=session_id):
             async with self.services.database.owner.connection() as connection:
-                root = Path((await roots(connection))[record.workspace_id])
-            if self._allows(root):
+                location = (await roots(connection))[record.workspace_id]
+            if location == self._attached:
+                return Session(record, await self.workspace())
+            if self._allows(root := Path(location)):
                 workspace = await self.services.shared(open_workspace, self.services, root)
                 return Session(record, workspace)
         message = f"No session {session_id[:40]} in the allowed folders. Call `create_session`."
         raise AnalyticsError(Code.NOT_FOUND, message)
+
+    @property
+    def _attached(self) -> str | None:
+        settings = self.services.settings
+        return attached.location(settings) if settings.attach else None
 
     def _allows(self, folder: Path) -> bool:
         return any(folder.is_relative_to(allowed) for allowed in self.folders)

@@ -14,17 +14,15 @@ from analytics_agent.catalog.summaries import (
     column_outline,
     column_summary,
     example_summary,
-    fitting,
     join_summary,
     metric_summary,
     size_bytes,
 )
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.ledger.records import SourceVersion
-from analytics_agent.records import Record
-from analytics_agent.runtime.files import Table
+from analytics_agent.records import Record, within
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.survey import SMALL_TABLES, Survey, glance, survey
+from analytics_agent.runtime.tables import SMALL_TABLES, State, Survey
 
 PAGE_TABLES = 200
 _MAX_VALUES = 30
@@ -49,7 +47,8 @@ class SourceSummary(Record):
     source_id: str = ""
     description: str = ""
     rows: int | None = None
-    rows_estimated: bool = False
+    estimated: bool = False
+    """Whether its counts, values and ranges come from an attached database's statistics."""
     bytes: int | None = None
     """The size of a file that is not loaded; the first query on it loads it."""
     loading: float | None = None
@@ -81,23 +80,24 @@ async def list_sources(
 ) -> Orientation:
     if offset < 0:
         raise AnalyticsError(Code.BAD_ARGUMENT, "`offset` cannot be negative.")
-    known = await session.workspace.files.scan()
-    matching = [table for table in known.values() if _matches(table, pattern)]
+    tables = session.workspace.tables
+    known = await tables.scan()
+    matching = [name for name, path in known.items() if _matches(name, path, pattern)]
     page = matching[offset : offset + PAGE_TABLES]
     if len(matching) <= SMALL_TABLES:
-        found = await survey(session.workspace, page)
+        found = await tables.survey(page)
         details: tuple[Detail, ...] = ("full", "types", "names", "sizes")
     else:
-        found, details = await glance(session.workspace, page), ("sizes",)
+        found, details = await tables.glance(page), ("sizes",)
     frame, cuts = _frame(found)
     notices = await _reading_notices(session, found) if len(details) > 1 else {}
     for detail in details:
         summaries = (
-            _summary(table, found.tables[table.name], found.notes, notices, detail)
-            for table in page
+            _summary(profile, known[name], tables.state(name), found.notes, notices, detail)
+            for name, profile in found.tables.items()
         )
-        sources = fitting(summaries, _REPLY_BYTES - size_bytes(frame))
-        if len(sources) == len(page):
+        sources = tuple(within(summaries, _REPLY_BYTES - size_bytes(frame)))
+        if len(sources) == len(found.tables):
             break
     if detail != "full":
         cuts.append(f"{_LEFT_OUT[detail]}: use `pattern`, search_metadata or inspect_source.")
@@ -122,22 +122,26 @@ async def list_sources(
     )
 
 
-def _matches(table: Table, pattern: str | None) -> bool:
+def _matches(table: str, path: str, pattern: str | None) -> bool:
     """A glob over the name or the path; without a wildcard, any part of them."""
     if not pattern:
         return True
     glob = pattern.lower().replace("%", "*")
-    names = (table.name, table.source.path.lower())
+    names = (table.lower(), path.lower())
     return any(pattern.lower() in name or fnmatchcase(name, glob) for name in names)
 
 
 def _frame(found: Survey) -> tuple[Orientation, list[str]]:
     """Everything but the tables, and what was cut from it."""
     notes = found.notes
-    joins = fitting(map(join_summary, found.joins), _JOINS_BYTES)
-    likely = fitting(map(join_summary, found.likely), _JOINS_BYTES - sum(map(size_bytes, joins)))
-    metrics = fitting((metric_summary(*named) for named in notes.metrics.items()), _NOTES_BYTES)
-    examples = fitting(map(example_summary, notes.examples), _NOTES_BYTES)
+    joins = tuple(within(map(join_summary, found.joins), _JOINS_BYTES))
+    likely = tuple(
+        within(map(join_summary, found.likely), _JOINS_BYTES - sum(map(size_bytes, joins)))
+    )
+    metrics = tuple(
+        within((metric_summary(*named) for named in notes.metrics.items()), _NOTES_BYTES)
+    )
+    examples = tuple(within(map(example_summary, notes.examples), _NOTES_BYTES))
     counts = {
         "joins": len(found.joins) + len(found.likely) - len(joins) - len(likely),
         "metrics": len(notes.metrics) - len(metrics),
@@ -163,21 +167,25 @@ async def _reading_notices(session: Session, found: Survey) -> dict[str, list[st
 
 
 def _summary(
-    table: Table, profile: TableProfile, notes: Notes, notices: dict[str, list[str]], detail: Detail
+    profile: TableProfile,
+    path: str,
+    state: State,
+    notes: Notes,
+    notices: dict[str, list[str]],
+    detail: Detail,
 ) -> SourceSummary:
-    noted, loaded = notes.on(table.name), bool(profile.source_id)
+    noted, brief = notes.on(profile.table), detail != "full"
     columns = _columns(profile, noted, detail)
-    failure = None if loaded or table.load else table.failure
     return SourceSummary(
-        table=table.name,
-        path=table.source.path,
+        table=profile.table,
+        path=path,
         source_id=profile.source_id,
-        description=_shortened(noted.description or profile.description, detail != "full"),
-        rows=profile.row_count if loaded else None,
-        rows_estimated=loaded and not profile.exact,
-        bytes=None if loaded else table.size_bytes,
-        loading=round(table.fraction_read, 2) if table.load else None,
-        error=_shortened(str(failure), detail != "full") if failure else None,
+        description=_shortened(noted.description or profile.description, brief),
+        rows=profile.known_rows,
+        estimated=not profile.exact and profile.known_rows is not None,
+        bytes=None if profile.exact else state.size_bytes,
+        loading=state.loading and round(state.loading, 2),
+        error=_shortened(str(state.failure), brief) if state.failure else None,
         key=profile.key,
         duplicate_rows=profile.duplicate_rows or 0,
         columns=columns,
@@ -213,4 +221,4 @@ def _why_empty(in_workspace: int, matching: int) -> str:
         return f"There are only {matching} tables; lower `offset`."
     if in_workspace:
         return f"None of the {in_workspace} tables matches `pattern`; try search_metadata."
-    return "The workspace has no CSV, TSV, Parquet or Excel file."
+    return "The workspace has no CSV, TSV, Parquet or Excel file, or no table that may be read."

@@ -2,10 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from analytics_agent.catalog.joins.paths import JoinGraph
 from analytics_agent.catalog.notes import notes_in
@@ -17,7 +16,7 @@ from analytics_agent.catalog.search.ranking import SearchIndex
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.runtime.services import Services
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.survey import SMALL_TABLES, Survey, survey
+from analytics_agent.runtime.tables import SMALL_TABLES, Survey
 from analytics_agent.runtime.workspace import Workspace
 
 MAX_TOP_K = 50
@@ -42,7 +41,7 @@ class _Searcher:
         self._preparing = asyncio.Lock()
         self._prepared: _Prepared | None = None
         self._surveyed_at = 0.0
-        self._folders: dict[Path, int | None] = {}
+        self._generation: Hashable = None
 
     async def search(self, question: str, top_k: int) -> SearchReply:
         async with self._preparing:
@@ -70,11 +69,10 @@ class _Searcher:
     async def _prepare(self) -> _Prepared:
         if self._prepared and self._is_trusted(self._prepared.survey):
             return self._prepared
-        files = self._workspace.files
-        tables = list((await files.scan()).values())
-        folders = {self._workspace.root, files.uploads, *(t.source.files[0].parent for t in tables)}
-        self._folders = {folder: _changed_at(folder) for folder in folders}
-        found = await survey(self._workspace, tables)
+        tables = self._workspace.tables
+        names = list(await tables.scan())
+        self._generation = tables.generation()
+        found = await tables.survey(names)
         if not self._prepared or self._prepared.survey != found:
             await self.close()
             self._prepared = await asyncio.to_thread(_index, found)
@@ -90,7 +88,7 @@ class _Searcher:
             len(found.tables) > SMALL_TABLES
             and time.monotonic() - self._surveyed_at < _TRUSTED_SECONDS
             and found.notes == notes_in(self._workspace.root)
-            and all(_changed_at(folder) == then for folder, then in self._folders.items())
+            and self._generation == self._workspace.tables.generation()
         )
 
     async def _meaning(self, prepared: _Prepared) -> tuple[EmbeddingModel, Vectors] | str:
@@ -126,13 +124,6 @@ def _index(found: Survey) -> _Prepared:
 
 def _succeeded(task: asyncio.Task[Vectors]) -> bool:
     return not task.cancelled() and not task.exception()
-
-
-def _changed_at(folder: Path) -> int | None:
-    try:
-        return folder.stat().st_mtime_ns
-    except OSError:
-        return None
 
 
 @asynccontextmanager

@@ -187,10 +187,12 @@ class Session:
         tables = await workspace.admit(request.statement)
         request = replace(request, tables=[workspace.qualified(table) for table in tables])
         catalog = await catalog_of(workspace, tables, tree)
-        if not warnings or request.statement.explains:
-            return await workspace.gateway.read(request), []
         suspicions: list[Suspicion] = []
-        answer = await workspace.gateway.read(
-            request, meanwhile=lambda: suspicions.extend(suspect(tree, catalog))
-        )
+
+        def look_for_traps() -> None:
+            if warnings:
+                suspicions.extend(suspect(tree, catalog))
+
+        answer = await workspace.gateway.read(request, meanwhile=look_for_traps)
+        answer = replace(answer, versions=await workspace.tables.versions(tables, answer.versions))
         return answer, warn(suspicions, answer.result)

@@ -1,6 +1,6 @@
 import pytest
 
-from analytics_agent.runtime import survey
+from analytics_agent.runtime import folder as folder_tables
 from tests.catalog.workspaces import arrows, by_table, write
 from tests.conftest import ToolFailure
 
@@ -38,7 +38,7 @@ async def test_a_large_workspace_is_paged_and_not_loaded(folder, host):
 
 
 async def test_a_large_file_shows_its_columns_and_likely_joins_unloaded(folder, host, monkeypatch):
-    monkeypatch.setattr(survey, "SMALL_BYTES", 1000)
+    monkeypatch.setattr(folder_tables, "SMALL_BYTES", 1000)
     write(folder, "sales", "id item_id", [(n, 1) for n in range(1000)])
     reply = await host("list_sources")
     assert (by_table(reply)["items"]["rows"], by_table(reply)["sales"]["columns"]) == (

@@ -9,12 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.catalog.records import ColumnProfile
+from analytics_agent.catalog.records import MAX_VALUE_CHARACTERS, MAX_VALUES, ColumnProfile
 from analytics_agent.gateway.load import postgres_type
 
-MAX_VALUES = 150
-"""A column with more different values than this is not few-valued."""
-MAX_VALUE_CHARACTERS = 100
 _MAX_MONTHS = 3_600
 _GLANCE_ROWS = 2_048
 

@@ -13,11 +13,10 @@ from analytics_agent.catalog.summaries import (
     MetricSummary,
     column_outline,
     example_summary,
-    fitting,
     join_summary,
     metric_summary,
 )
-from analytics_agent.records import Record
+from analytics_agent.records import Record, within
 
 _MATCHING_COLUMNS = 8
 _OTHER_COLUMNS = 30
@@ -70,7 +69,7 @@ def search_reply(
         )
         for name, score in ranking.tables
     )
-    shown = fitting(hits, _HITS_BYTES)
+    shown = tuple(within(hits, _HITS_BYTES))
     more = None
     if left := len(ranking.tables) - len(shown):
         more = f"{left} more tables did not fit; ask a narrower question."
@@ -78,10 +77,12 @@ def search_reply(
         more = "Nothing matches; list_sources shows every table."
     return SearchReply(
         tables=shown,
-        metrics=fitting(
-            (metric_summary(m.name, notes.metrics[m.name]) for m in metrics), _NOTES_BYTES
+        metrics=tuple(
+            within((metric_summary(m.name, notes.metrics[m.name]) for m in metrics), _NOTES_BYTES)
         ),
-        examples=fitting((example_summary(examples[question]) for question in asked), _NOTES_BYTES),
+        examples=tuple(
+            within((example_summary(examples[question]) for question in asked), _NOTES_BYTES)
+        ),
         notices=notices,
         more=more,
     )
@@ -101,7 +102,7 @@ def _hit(table: TableProfile, score: float, ranking: Ranking, notes: Notes) -> H
         table=table.table,
         score=round(score, 2),
         description=noted.description or table.description,
-        rows=table.row_count if table.source_id else None,
+        rows=table.known_rows,
         key=table.key,
         columns=tuple(
             column_outline(columns[name], noted.columns.get(name, "")).model_copy(

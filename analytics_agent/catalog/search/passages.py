@@ -43,7 +43,8 @@ def passages(tables: Mapping[str, TableProfile], notes: Notes) -> Iterator[Passa
 
 
 def text_values(column: ColumnProfile) -> tuple[str, ...]:
-    return (*(column.values or column.common),) if column.family == "text" else ()
+    worded = column.family in ("text", None) and column.type != "boolean"  # None: an enum
+    return (*(column.values or column.common),) if worded else ()
 
 
 def _column(table: str, column: ColumnProfile, description: str) -> Passage:
