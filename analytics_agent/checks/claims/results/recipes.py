@@ -173,7 +173,7 @@ class _Tracer:
     def _value(self, term: Term, whole: bool = False) -> None:
         block, node = term.block, syntax.bare(term.node)
         recipe = self.recipe
-        block.query.spend(1)
+        block.query.step()
         recipe.is_key |= whole and any(node == key for key in block.group)
         if isinstance(node, exp.Column):
             self._column(block, node, whole)
