@@ -50,7 +50,7 @@ class Tables(Protocol):
         """As `regclass` takes it."""
 
     async def versions(self, names: Sequence[str], comments: list[str]) -> list[str]:
-        """The source versions that a statement read, given the comments that it saw on its tables."""
+        """The source versions that a statement read, given the comments on its tables."""
 
     async def catalog(self, names: Sequence[str], query: exp.Expr | None) -> Catalog:
         """The facts about admitted tables; with a `query`, only those that it calls for."""
