@@ -11,6 +11,7 @@ from analytics_agent.checks.query.syntax import shown, sql
 
 _MIN_SHARE = 0.05
 _MIN_ROWS = 5
+_MIN_EFFECT = 0.02
 
 
 async def missing_values(probes: Probes) -> Effect | None:
@@ -25,6 +26,8 @@ async def missing_values(probes: Probes) -> Effect | None:
         if worst is None:
             continue
         present, absent, total, low, high = (float(cell or 0) for cell in worst[:5])
+        if absent * (high - low if rate.form == "mean" else abs(high)) < _MIN_EFFECT * abs(total):
+            continue
         divisor, old = (present + absent, present) if rate.form == "mean" else (1, 1)
         was = figure(rate.scale * total / old) if present else "NULL"
         least, most = (figure(rate.scale * (total + absent * end) / divisor) for end in (low, high))

@@ -54,10 +54,10 @@ def _links(block: Block) -> list[Link]:
 
 
 def known_join(catalog: Catalog, child: Origin | None, parent: Origin | None) -> Join | None:
-    """The catalog's join by which the one column refers to the other."""
+    """The catalog's join by which the one column refers to the other; to a key, if any."""
     if not child or not parent:
         return None
-    for join in catalog.joins:
+    for join in sorted(catalog.joins, key=lambda join: join.cardinality == "many_to_many"):
         pairs = zip(join.child_columns, join.parent_columns, strict=True)
         tables = (join.child, join.parent) == (child.table.table, parent.table.table)
         if tables and (child.column.name, parent.column.name) in pairs:
