@@ -8,8 +8,9 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analytics_agent.sources.columns import kinds
 from analytics_agent.sources.grid import Grid, flags
-from analytics_agent.sources.layout import BLANK, Layout, summary
+from analytics_agent.sources.layout import BLANK, Layout, filled, summary
 from analytics_agent.sources.limits import bad_file
 from analytics_agent.sources.notices import EXAMPLES, Notices, Tally
 from analytics_agent.sources.options import ReadOptions
@@ -47,6 +48,7 @@ class Body:
 
     def report(self, notices: Notices) -> None:
         texts = {
+            "second": "Another table may start on {}. Choose one with `first_line` or `last_line`.",
             "tail": "Left out as totals or footers: {}. To keep them, set `last_line`.",
             "header": "Left out repeats of the header on {}.",
             "blank": "Left out empty rows on {}.",
@@ -72,7 +74,7 @@ class Body:
             repeated = _rows_equal_to(grid, header, pc.equal(leads, header[self._first]))
         if blank.any():
             self._found["blank"].add(grid.lines[blank])
-            self._after_blank = set((grid.lines[blank][-100 * _TAIL_ROWS :] + 1).tolist())
+            self._after_blank = set((grid.lines[blank] + 1).tolist())
         self._found["header"].add(grid.lines[repeated])
         return grid.where(~(blank | repeated))
 
@@ -90,11 +92,23 @@ class Body:
                 )
         self._found["short"].add(grid.lines[grid.widths < (self._named or self._width)])
         self._found["long"].add(grid.lines[grid.widths > self._usual])
+        if self._after_blank and not self._found["second"]:
+            self._find_second_table(grid)
         for label in self._layout.columns_of("text")[:1]:
             at = np.flatnonzero(subtotals(grid.columns[label]))
             texts = grid.columns[label].take(at[:EXAMPLES]).to_pylist()
             self._found["total"].add(grid.lines[at], texts)
         return grid
+
+    def _find_second_table(self, grid: Grid) -> None:
+        """It starts after an empty row, with words in every cell, unlike the first row of data."""
+        rows = grid.where(np.isin(grid.lines, list(self._after_blank))).slice(0, 100).rows()
+        rows = [*self._layout.body[:1], *rows]
+        kind = kinds([cell for row in rows for cell in row.cells], self._options)
+        wordy = [all(kind[row.cells[at]] == "text" for at in filled(row)) for row in rows]
+        if rows and not wordy[0]:
+            named = (row for row, words in zip(rows, wordy, strict=True) if words)
+            self._found["second"].add([row.line for row in named if len(filled(row)) > 1])
 
     def _without_tail(self, grid: Grid) -> Grid:
         rows = grid.slice(max(0, len(grid) - _TAIL_ROWS)).rows()

@@ -19,6 +19,7 @@ _TWO_READINGS = {
     "date": "kept as text, because the dates can be read day first or month first. "
     'Set `date_order` to "dmy" or "mdy".',
 }
+_CODE_NAME = re.compile(r"(^|_)(version|release|section|code|icd\d*)$")
 _DATE_NAME = re.compile(r"(^|_)(date|day|datum|fecha)$|^date_")
 
 
@@ -96,6 +97,8 @@ def _choose(
     typing = found.spelling.typing(found.traits, options)
     if typing.type is None:
         return _text(column, typing.remarks)
+    if _CODE_NAME.search(column.name) and len(found.traits["scale"]) > 1 and not column.forced:
+        return _text(column, ["kept as text, so that 1.1 and 1.10 stay apart; see `types`."])
     markers = listed([quoted(marker) for marker in sorted(column.markers)])
     remarks = {
         f"read as NULL, not being a {family}: {found.misfits}.": found.misfits,

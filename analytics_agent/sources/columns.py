@@ -49,7 +49,7 @@ class Column:
         self._repeats, self._needs_cleaning = True, False
 
     def rule_out_spellings(self) -> None:
-        """For a column whose sample is mostly words: no spelling can fit every cell."""
+        """For a column that is already known to be text."""
         if not self.forced:
             self.candidates = []
 
@@ -60,6 +60,9 @@ class Column:
         if is_empty(text):
             return Cells(text, lines, repeats=False)
         text = composed(text)
+        if pc.starts_with(text, '="').true_count:  # Exports write ="007" to make Excel keep text.
+            text = pc.replace_substring_regex(text, '^="([^"]*)"$', r"\1")
+            self.rule_out_spellings()
         self.filled += len(text) - text.null_count
         if self._repeats:
             distinct = len(text[:_PROBE_CELLS].unique())
@@ -87,7 +90,8 @@ class Column:
             self._needs_cleaning = not values.equals(cells.values)
         if is_empty(values):
             return
-        self.valued += cells.per_row(values.is_valid()).true_count
+        rows = cells.text if values.null_count == cells.values.null_count else cells.per_row(values)
+        self.valued += len(rows) - rows.null_count
         fitting: list[Candidate] = []
         for candidate in self.candidates:
             if fitting and not self._may_rival(candidate, fitting[0], values):

@@ -108,6 +108,8 @@ def detect_dialect(head: bytes, options: ReadOptions, notices: Notices) -> Diale
     dialect = max(candidates, key=lambda candidate: _fit(samples[candidate]))
     if not given and _is_one_column(samples[dialect], dialect):
         dialect = _quoting(head, ONE_COLUMN, options)
+    if dialect.separator == ONE_COLUMN and (other := _other_separator(text)):
+        notices.add(f"Read as one column, though `{other}` may separate cells; see `separator`.")
     if dialect.quote == "'" and options.quote is None:
         notices.add("Single quotes were read as quoting. To keep them, set `quote`.")
     if dialect.escape and options.escape is None:
@@ -117,12 +119,22 @@ def detect_dialect(head: bytes, options: ReadOptions, notices: Notices) -> Diale
     return dialect
 
 
+def _other_separator(text: str) -> str | None:
+    """One that each line holds equally often. A single space is just a name and a surname."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    for other in f"{SEPARATORS}:^~ ":
+        counts = {len(re.findall(f"{re.escape(other)}+", line.strip())) for line in lines}
+        if len(counts) == 1 and counts.pop() > (other == " "):
+            return other
+    return None
+
+
 def _quoting(head: bytes, separator: str, options: ReadOptions) -> Dialect:
     trim = options.trim
     if trim is None:
         bare = re.sub('"[^"]*"?', "x", head.decode())
         padded = max(bare.count(f"{separator} "), bare.count(f" {separator}"))
-        trim = padded * 2 > bare.count(separator)
+        trim = padded * 2 > bare.count(separator) - bare.count(f"{separator}\n")
     quote = options.quote
     if quote is None:
         quote = "'" if _single_quoted(head.decode(), re.escape(separator)) else '"'

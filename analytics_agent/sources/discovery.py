@@ -75,10 +75,11 @@ def is_data_file(name: str) -> bool:
 
 
 def current_files(source: Source) -> tuple[Path, ...]:
+    """Nothing, for a folder that has stopped being one table."""
     if source.folder is None:
         return source.files
-    found = _files_below(source.folder, source.root)
-    return tuple(file for file in found if _format(file) == "parquet")
+    files, subfolders, _ = _list(source.folder, source.root)
+    return _as_parts(source.folder, files, subfolders, source.root)
 
 
 def stamp(source: Source) -> str | None:

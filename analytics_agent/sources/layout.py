@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 from analytics_agent.sources.columns import kinds, usual_kind
 from analytics_agent.sources.grid import Row
@@ -78,7 +79,9 @@ def find_layout(head: list[Row], options: ReadOptions, notices: Notices) -> Layo
 
 def _without_rule(rows: list[Row], notices: Notices) -> list[Row]:
     """Database consoles draw a line of dashes under the header."""
-    if len(rows) < 3 or not all(re.fullmatch("[-=]{2,}|", cell.strip()) for cell in rows[1].cells):
+    if len(rows) < 3 or not all(
+        re.fullmatch("[-=+:]{2,}|", cell.strip()) for cell in rows[1].cells
+    ):
         return rows
     if "---" not in summary(rows[1]).replace("=", "-"):
         return rows
@@ -89,34 +92,49 @@ def _without_rule(rows: list[Row], notices: Notices) -> list[Row]:
 def _count_titles(rows: list[Row], after_blank: set[int], options: ReadOptions) -> int:
     """Titles and export details fill fewer cells than the table below them."""
     places = [filled(row) for row in rows]
-    sizes, reaches = [len(each) for each in places], [each[-1] + 1 for each in places]
-    lone = next((at for at, size in enumerate(sizes) if size > 1), None)
-    if lone is None:  # One column.
+    start = next((at for at, each in enumerate(places) if len(each) > 1), None)
+    if start is None:
         return next((at for at in (1, 2, 3) if _is_title(rows[:at], after_blank, rows[at:])), 0)
-    start = lone
     while start < len(rows) - 1 and rows[start].cells[0].startswith("# "):
         start += 1
-    widths = [len(row.cells) for row in rows]
     for at in range(start + 1, min(len(rows) - 1, _SAMPLE_ROWS * 2)):
-        fullest, widest = max(sizes[start:at]), max(reaches[start:at])
-        size = min(sizes[at], max(reaches[at + 1 : at + _SAMPLE_ROWS]))
-        if rows[at].line in after_blank:
-            is_fuller = size > fullest
-        else:  # Without a gap, only pairs such as `Account,123` are taken for details.
-            is_fuller = size > 2 >= widest and (
-                size >= 2 * fullest or widths[at] > max(widths[start:at])
-            )
-        if is_fuller and _Sample(rows[at : at + _SAMPLE_ROWS], options).names_every_column():
-            return at
+        reach = max(each[-1] + 1 for each in places[at + 1 : at + _SAMPLE_ROWS])
+        size = min(len(places[at]), reach)
+        proof = _could_be_details(rows[start:at], places[start:at], rows[at], size, after_blank)
+        if proof:
+            below = _Sample(rows[at : at + _SAMPLE_ROWS], options)
+            if below.names_every_column() and (proof == "layout" or below.has_typed_column()):
+                return at
     # A header may look like a title or a comment: pandas' `,value`, or numpy's `# x,y`.
-    if start and rows[start].line not in after_blank:
-        above = rows[start - 1]
-        if filled(above) != [0] and len(above.cells) == len(rows[start].cells):
+    if start and rows[start].line not in after_blank and places[start - 1] != [0]:
+        width = len(rows[start - 1].cells)
+        if width == len(rows[start].cells):
             below = _Sample(rows[start : start + _SAMPLE_ROWS], options)
             return start - (
-                not below.names_every_column() or len(above.cells) == 2 > sizes[start - 1]
+                not below.names_every_column() or (width, places[start - 1]) == (2, [1])
             )
     return start
+
+
+def _could_be_details(
+    above: list[Row], places: list[list[int]], header: Row, size: int, after_blank: set[int]
+) -> Literal["layout", "types", None]:
+    """Whether rows such as `Account,123` stand above a header, and what that would rest on."""
+    fullest = max(map(len, places))
+    if size < fullest or size < 2:
+        return None
+    if header.line in after_blank and size > fullest:
+        return "layout"
+    are_pairs = size > 2 > max(each[-1] for each in places)
+    if are_pairs and (size >= 2 * fullest or len(header.cells) > max(len(r.cells) for r in above)):
+        return "layout" if len(above) > 1 else "types"
+    are_labelled = all(
+        row.cells[at[0]].rstrip().endswith(":") for row, at in zip(above, places, strict=True)
+    )
+    is_prose = len(above[-1].cells) == 1 and not any(
+        re.search(r"\d", "".join(r.cells[1:])) for r in above[1:]
+    )
+    return "types" if are_labelled or is_prose else None
 
 
 def _is_title(above: list[Row], after_blank: set[int], below: list[Row]) -> bool:
@@ -152,6 +170,9 @@ class _Sample:
             self._kind[cell] == "text" or _YEAR.match(cell) for cell in self._rows[0] if cell
         )
 
+    def has_typed_column(self) -> bool:
+        return bool(set(self.column_kinds(1, self._width)) - {"text", "missing"})
+
     def count_header_rows(self, notices: Notices) -> int:
         column_kinds = self.column_kinds(1, self._width)
         typed = {
@@ -163,8 +184,9 @@ class _Sample:
         if not self._is_header(typed, alike):
             notices.add(f"Line {line} looks like data, so columns are named by place. {advice}")
             return 0
-        if len(alike) == 1 or not all(_YEAR.fullmatch(cell) for cell in alike):
-            notices.add(f"Line {line} was taken as the header, though it holds values. {advice}")
+        are_years = len(alike) > 1 and all(_YEAR.fullmatch(cell) for cell in alike)
+        if (alike and not are_years) or (typed and not any(first[at] for at in typed)):
+            notices.add(f"Line {line} was taken as the header, though it could be data. {advice}")
         count = 1
         while count < min(_MAX_HEADER_ROWS, len(self._rows) - 1) and self._continues(count):
             count += 1

@@ -34,7 +34,7 @@ class ParquetReader:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self._source, self._options = source, options
         self._folder = source.folder or source.files[0].parent
-        self._files = current_files(source)
+        self._files = current_files(source) or source.files
 
     def names(self) -> list[str]:
         with self._opened(self._files[0]) as (_, parquet):

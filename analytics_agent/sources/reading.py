@@ -125,7 +125,7 @@ def _settled_stamp(source: Source) -> str:
     now = stamp(source)
     if now is None:
         raise bad_file("it is gone, or no longer a regular file.")
-    changed_at = max(file.stat().st_ctime for file in current_files(source))
+    changed_at = max((file.stat().st_ctime for file in current_files(source)), default=0)
     if abs(time.time() - changed_at) < _CLOCK_TICK_SECONDS:
         time.sleep(_CLOCK_TICK_SECONDS)
     return now

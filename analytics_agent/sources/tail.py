@@ -100,9 +100,10 @@ class Tail:
         if labelled:
             return bool(columns) and any(self._are_sums(row, columns, end_line, tolerance=1e-3))
         return (
-            columns == filled(row)
+            not any(self._kind(row, at) == "text" for at in filled(row))
+            and bool(columns)
             and self._leaves_out(row, [0])
-            and all(self._are_sums(row, columns, end_line, tolerance=1e-9))
+            and any(self._are_sums(row, columns, end_line, tolerance=1e-9))
         )
 
     def _kind(self, row: Row, column: int) -> str:
@@ -137,9 +138,11 @@ class Tail:
             count += len(grid)
         own = np.array([[self._sum(pa.array([row.cells[at]]))] for at in columns])
         equal = np.isclose(own, sums, rtol=tolerance, atol=0) & (own != 0)
-        # Below one or two rows, a sum may well be chance.
-        proves = count > 2 or bool(_JUST_TOTAL.fullmatch(_label(row)))
-        return [proves and each.any() for each in equal]
+        # Below one row, or two small numbers, a sum may well be chance.
+        proves = (
+            count > 2 or _JUST_TOTAL.fullmatch(_label(row)) or abs(own).max() > 100 * count > 100
+        )
+        return [bool(proves and each.any()) for each in equal]
 
     def _sum(self, cells: pa.Array) -> list[float]:
         cells = pc.utf8_trim_whitespace(cells)

@@ -24,6 +24,8 @@ _NOT_TEXT = {
     b"<!doctype": "a web page, as a failed download leaves; fetch it again",
     b"<html": "a web page, as a failed download leaves; fetch it again",
     b"<?xml": "XML",
+    b'{"': "JSON",
+    b'[{"': "JSON",
     b"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
 }
 

@@ -20,6 +20,7 @@ BAD = {
     "long row": (b"a,b\n1,2\n3,4\n5,6,7\n", "line 4: this row has 3 cells"),
     "late long row": (MANY + b"1,a,b\n" + MANY, "line 1001: this row has 3 cells"),
     "unquoted decimal commas": (b"item,price\na,1,5\nb,2,5\n", "line 2: this row has 3 cells"),
+    "header one short": (b"x,y\na,p,q\nb,r,s\n", "line 2: this row has 3 cells"),
     "two encodings": ("é,n\n".encode() + MANY * 2 + b"\xe9,1\n", "line 2002: this is not valid"),
     "cut character": ("a,b\nã,é\nõ,é".encode()[:-1], "line 3|cp1252"),
     "nul": (MANY + b"1,\0\0\0\n", "line 1001: there is a NUL"),

@@ -80,6 +80,8 @@ def test_a_stamp_sees_edits_new_parts_and_removal(tmp_path):
     assert stamp(file) != before[0] and stamp(parts) != before[1]
     file.files[0].unlink()
     assert stamp(file) is None
+    make(tmp_path, "t/y=2/another_table.parquet")
+    assert stamp(parts) is None
 
 
 def test_discovery_imports_nothing_heavy():

@@ -1,11 +1,13 @@
 # ruff: noqa: E501
 import gzip
 import hashlib
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
 from analytics_agent.errors import AnalyticsError
+from analytics_agent.sources.options import ReadOptions
 from tests.sources.loading import load
 
 CLEAN = "name,city,units\nAna,São Paulo,10\nBo,Köln,20\nCy,Orléans,30\n"
@@ -53,6 +55,8 @@ SAVED = {
     "title with commas": ("A, b\nC, d\n" + CLEAN.replace(",", ";"), "(line 2)"),
     "export details": ("Account,123\nPeriod,May\n\n" + CLEAN, "`Period, May` (line 2)"),
     "export details, no gap": ("Account,123\nPeriod,May\n" + CLEAN, "(line 2)"),
+    "title with a comma": ("Sales, by city\nUnits: boxes\n" + CLEAN, "(line 2)"),
+    "labelled details": ("Report:,Sales,May\n" + CLEAN, "(line 1)"),
     "comments": ("# made by a, b, c\n# in May\n" + CLEAN, "(line 2)"),
     "code fence": (f"```csv\n{CLEAN}```\n", "(line 6)"),
     "blank rows": (CLEAN.replace("Bo", "\n  \n,,\nBo"), "lines 3, 4, 5"),
@@ -148,6 +152,8 @@ def test_quotes_and_odd_characters_lose_no_text(cells, values):
     ("content", "notice"),
     [
         ("a,b,c\n1,2,3\n4,5\n", "end of line 3"),
+        ("a,b\n1,2\n\nx,y\np,q\n5,6\n", "Another table may start on line 4"),
+        ("a b c\n1 2 3\n", "Read as one column"),
         ("id,name,note\n1,Ana,\n2,Smith, Bo,\n3,Cy,\n", "end line 3"),
         ('id,size\n1,"big\n2,ok\n3,5"\n', "look like rows, from line 2"),
         ("land,n\nA,1\nB,2\nNorth Total,3\nC,4\n", "`North Total` (line 4)"),
@@ -185,3 +191,9 @@ def test_an_option_overrides_what_was_worked_out(content, options, rows):
 def test_a_bad_option_is_named(options):
     with pytest.raises(AnalyticsError, match=f"BAD_ARGUMENT.*`{min(options)}`"):
         load(CLEAN, **options)
+
+
+def test_every_option_is_documented():
+    page = (Path(__file__).parents[2] / "docs/reading-files.md").read_text()
+    for name, field in ReadOptions.model_fields.items():
+        assert f"| `{name}` | {field.description}" in page

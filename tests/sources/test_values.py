@@ -130,6 +130,10 @@ def test_a_forced_type_names_the_cells_that_it_drops():
     assert "`n.v.` (line 3)" in loaded.notices
 
 
+def test_a_version_and_a_cell_marked_as_text_are_codes():
+    assert load('version,zip\n1.1,="123"\n1.10,="007"\n').rows == [("1.1", "123"), ("1.10", "007")]
+
+
 def test_given_markers_replace_the_usual_ones():
     assert column(["1", "-999", "2", "?"], missing=["-999"])["v"] == ["1", None, "2", "?"]
 

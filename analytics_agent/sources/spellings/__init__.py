@@ -9,7 +9,7 @@ SPELLINGS: tuple[Spelling, ...] = (*numbers.SPELLINGS, *dates.SPELLINGS, *boolea
 MISSING_MARKERS = (
     *("na", "n/a", "n.a.", "n.a", "#na", "<na>", "n/d", "nd", "n.d.", "k.a.", "nan", "-nan", "nat"),
     *("null", "(null)", "<null>", "none", "nil", "missing", "(blank)", "\\n"),
-    *("?", "-", "--", "---", "–", "—", ".", "..", "...", "…", ":", "0000-00-00"),
+    *("?", "*", "**", "***", "-", "--", "---", "–", "—", ".", "..", "...", "…", ":", "0000-00-00"),
     *("0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
     *("#spill!", "#calc!", "#error!", "#nv", "#wert!", "#bezug!", "#zahl!", "#n/d", "#valor!"),
     *("#¡valor!", "#¡div/0!", "#valeur!"),

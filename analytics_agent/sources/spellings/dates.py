@@ -53,7 +53,7 @@ _TIME = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?"
     "[ \u202f]?(?P<half>[aApP]\\.?[mM]\\.?)?"
 )
-_ZONE = r" ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+](?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)"
+_ZONE = r" ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+](?P<zone_hours>[01]\d):?(?P<zone_minutes>[0-5]\d)?)"
 _THEN_TIME = rf"(?:(?:T|,? +){_TIME}(?:{_ZONE})?)?"
 _ISO = {
     "day": r"\d{4}-\d\d-\d\d",

@@ -47,20 +47,25 @@ _INFINITY = r"[-+]?(?:inf|Inf|INF|[iI]nfinity)"
 
 
 def _read(mark: str, cells: pa.Array, traits: Traits, options: ReadOptions) -> pa.Array:
-    whole = pc.ascii_is_decimal(cells).false_count == 0
-    if whole:
+    if pc.ascii_is_decimal(cells).false_count == 0:
         is_code = pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))
-        cells = pc.if_else(is_code, None, cells) if is_code.true_count else cells
-    elif matching(cells, _PLAIN[mark]) is not cells:
-        return _read_decorated(mark, cells, traits)
-    traits["sign"].add("")
-    traits["unit"].add("")
-    if whole:
-        return _measured(cells, traits, None)
-    values = cells if mark == "." else pc.replace_substring(cells, mark, ".")
+        return _bare(pc.if_else(is_code, None, cells) if is_code.true_count else cells, traits)
+    plain = matching(cells, _PLAIN[mark])
+    values = plain if mark == "." else pc.replace_substring(plain, mark, ".")
     point = pc.find_substring(values, ".")
     if pc.greater_equal(point, 0).true_count:
         traits["marks"].add(mark)
+    values = _bare(values, traits, point)
+    if plain is cells:
+        return values
+    others = pc.and_(cells.is_valid(), plain.is_null())
+    return pc.replace_with_mask(values, others, _read_decorated(mark, cells.filter(others), traits))
+
+
+def _bare(values: pa.Array, traits: Traits, point: pa.Array | None = None) -> pa.Array:
+    if not is_empty(values):
+        traits["sign"].add("")
+        traits["unit"].add("")
     return _measured(values, traits, point)
 
 
@@ -72,7 +77,7 @@ def _read_decorated(mark: str, cells: pa.Array, traits: Traits) -> pa.Array:
     # The point of `Rs.5` is no decimal mark.
     cells = pc.replace_substring_regex(cells, r"^(Rs|kr|Fr)\.", r"\1 ")
     cells = matching(cells, rf"[^\d.,]*{_DIGITS[mark]}\D*")
-    if is_empty(cells):
+    if is_empty(cells) and is_empty(infinite):
         return cells
     shapes = pc.replace_substring_regex(cells, _THE_DIGITS, "#").dictionary_encode()
     signs = pa.array([_sign(shape, traits) for shape in shapes.dictionary.to_pylist()], pa.string())
@@ -100,7 +105,7 @@ def _sign(shape: str, traits: Traits) -> str | None:
     if sign is None or "¤" in shape:
         return None
     traits["unit"].add(unit[0] if unit else "")
-    traits["sign"].add("(" if "(" in shape else sign)
+    traits["sign"].add("(" if "(" in shape else "#-" if "#-" in shape else sign)
     return sign.strip("+")
 
 
@@ -137,16 +142,19 @@ def _typing(mark: str, traits: Traits, options: ReadOptions) -> Typing:
     arrow_type = _type(traits)
     if arrow_type is None:
         return Typing(None, ("kept as text, because no number type holds all its digits.",))
-    thousands = traits["marks"] - {mark}
+    thousands = min(traits["marks"] - {mark}, default="")
+    shown = quoted(thousands) if thousands.strip() else "a space"
     remarks = {
         "percentages are kept as written, so 12% is 12.": "%" in units,
         f"amounts are in {quoted(min(units, default=''))}.": units and "%" not in units,
         "amounts in brackets were read as negative.": "(" in traits["sign"],
+        "a minus after the digits was read as the sign.": "#-" in traits["sign"],
         "the comma was read as the decimal mark. If it is not, set `decimal`.": (
             mark == "," and mark in traits["marks"] and not options.decimal
         ),
-        f"`{min(thousands, default='')}` was read as a thousands separator. If it is not, set "
-        "`decimal` or `types`.": thousands and not options.decimal,
+        f"{shown} was read as a thousands separator. If it is not, set `decimal` or `types`.": (
+            thousands and not options.decimal
+        ),
     }
     return Typing(arrow_type, tuple(remark for remark, holds in remarks.items() if holds))
 
