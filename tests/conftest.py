@@ -83,7 +83,9 @@ def anyio_backend():
 def settings():
     """TEST_DATABASE_URL runs the tests on an external server instead of the embedded one."""
     with reachable_folder() as home:
-        chosen = Settings(home=home, database_url=os.environ.get("TEST_DATABASE_URL"))
+        chosen = Settings(
+            home=home, sandbox="monty", database_url=os.environ.get("TEST_DATABASE_URL")
+        )
         cluster = Cluster(chosen)
         if not chosen.database_url:
             cluster.join()
@@ -95,7 +97,7 @@ def settings():
 def own_settings():
     """A new home with its own embedded cluster, for a test that stops or breaks it."""
     with reachable_folder() as home:
-        yield Settings(home=home)
+        yield Settings(home=home, sandbox="monty")
 
 
 @pytest.fixture

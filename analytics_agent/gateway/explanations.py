@@ -53,7 +53,7 @@ def explained(
     if state in ("53200", "53400") or state.startswith("54") or "memory alloc" in message:
         advice = "Filter or aggregate so that the query holds less at once."
         return AnalyticsError(Code.TOO_LARGE, f"{message.rstrip('.')}. {advice}")
-    if state[:2] in ("", "08", "53", "57", "58", "XX"):
+    if state[:2] in ("", "08", "40", "53", "57", "58", "XX"):
         return unavailable(message)
     advice = failure.hint
     if state == UNDEFINED_COLUMN and (missing := _QUOTED.match(message)):

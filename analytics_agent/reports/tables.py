@@ -9,7 +9,7 @@ from typing import TextIO
 from analytics_agent.gateway.results import Cell
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
 
 
 def write_csv(out: TextIO, columns: Sequence[str], batches: Iterable[list[list[Cell]]]) -> None:

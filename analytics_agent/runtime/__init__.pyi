@@ -13,6 +13,7 @@ from .orientation import list_sources as list_sources
 from .progress import watching_loads as watching_loads
 from .python import capabilities as capabilities
 from .python import execute_python as execute_python
+from .python import prepare_python as prepare_python
 from .queries import query_data as query_data
 from .reports import export_report as export_report
 from .search import search_metadata as search_metadata

@@ -64,3 +64,6 @@ class Access:
         await asyncio.to_thread(importlib.import_module, f"{runtime.__name__}.opening")
         opening = runtime.open_runtime(self._folders, self.settings)
         self._runtime = await self._resources.enter_async_context(opening)
+        # Beside the first call, not before it; a fault in it shows when Python is asked for.
+        preparing = asyncio.create_task(runtime.prepare_python(self._runtime.services))
+        self._resources.push_async_callback(asyncio.gather, preparing, return_exceptions=True)

@@ -1,13 +1,27 @@
 """The tools, in the order in which a host lists them."""
 
-from importlib import import_module
-from importlib.util import find_spec
+from analytics_agent.server.tools import (
+    artifacts,
+    challenges,
+    charts,
+    evidence,
+    python,
+    queries,
+    reports,
+    sessions,
+    sources,
+    validation,
+)
 
-_MODULES = "sessions sources queries python charts artifacts evidence validation challenges reports"
-
-TOOLS = tuple(
-    tool
-    for name in _MODULES.split()
-    if find_spec(f"{__name__}.{name}")
-    for tool in import_module(f"{__name__}.{name}").TOOLS
+TOOLS = (
+    *sessions.TOOLS,
+    *sources.TOOLS,
+    *queries.TOOLS,
+    *python.TOOLS,
+    *charts.TOOLS,
+    *artifacts.TOOLS,
+    *evidence.TOOLS,
+    *validation.TOOLS,
+    *challenges.TOOLS,
+    *reports.TOOLS,
 )

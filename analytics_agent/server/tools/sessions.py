@@ -29,8 +29,9 @@ async def create_session(
         "query_timeout_seconds": settings.query_timeout_seconds,
         "external_executions": mode == "permissive",
         "causal_claims": analysis_design != "observational",
+        **await runtime.capabilities(session),
     }
-    root = str(session.workspace.root)
+    root = session.workspace.location
     return SessionReply(session_id=session.id, workspace_root=root, capabilities=capabilities)
 
 
