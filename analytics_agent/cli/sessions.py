@@ -78,7 +78,7 @@ def _show_trail(trail: "Trail") -> None:
         fingerprint = f"sha256 {source.fingerprint[:16]}" if source.fingerprint else "attached"
         console.print(printable(f"{source.id}  {source.path}  {fingerprint}"), style="dim")
     for step in trail.steps:
-        headline, *lines = _described(step)
+        headline, *lines = described(step)
         console.print(
             f"\n{step.created_at.astimezone():%H:%M:%S}  {step.id}  {headline}", style="bold"
         )
@@ -86,7 +86,7 @@ def _show_trail(trail: "Trail") -> None:
             console.print(Padding(printable(line), (0, 0, 0, 2), expand=False))
 
 
-def _described(step: "Step") -> list[str]:
+def described(step: "Step") -> list[str]:
     from analytics_agent.ledger.records import Artifact, Evidence, Execution
 
     if isinstance(step, Execution):

@@ -39,7 +39,7 @@ _CHECKS = {
     "evidence_coverage": "Claims rest on evidence",
     "figures": "Figures match their cells",
     "stale_sources": "Files are unchanged",
-    "duplicates": "No row is counted twice",
+    "duplicates": "Duplicates are dealt with",
     "missingness": "Gaps in the data are dealt with",
     "denominators": "Rates have the right base",
     "causal_language": "Wording fits the design",
@@ -99,7 +99,7 @@ def _summary(report: Report) -> str:
     statuses = [figure.status for figure in report.figures]
     bound, unbound = statuses.count("bound"), statuses.count("unbound")
     if unbound:
-        return f"No result supports {unbound:,} of its {counted(bound + unbound, 'figure')}."
+        return f"Unsupported: {unbound:,} of {counted(bound + unbound, 'figure')}."
     if not bound:
         return "The text states no figure to check."
     every = f"All {bound:,} figures match their" if bound > 1 else "Its figure matches its"

@@ -5,16 +5,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from analytics_agent.gateway.results import Cell, Result
+from analytics_agent.checks.claims.vocabulary.units import CURRENCIES
+from analytics_agent.gateway.results import NUMBER_TYPES, Cell, Result
 from analytics_agent.reports.templating import shortened
 
 TABLE_ROWS = 50
 _TABLE_COLUMNS = 12
 _PROOF_ROWS, _PROOF_COLUMNS = 8, 7
 _CELL_CHARACTERS = 200
-_NUMBER_TYPES = {"smallint", "integer", "bigint", "numeric", "real", "double precision"}
 _LABEL = re.compile(r"(^|_)(year|yr|id|key|code|zip|prefix|postcode|sku|cohort|period)$")
 _PLAIN_NUMBER = re.compile(r"-?\d{1,30}(\.\d{1,60})?")
+_LONG_FRACTION = re.compile(r"(\.0*[1-9]\d{5})\d{3,}$")
 _EXACT = Context(prec=100, rounding=ROUND_HALF_UP)
 
 
@@ -22,6 +23,17 @@ _EXACT = Context(prec=100, rounding=ROUND_HALF_UP)
 class Column:
     name: str
     is_number: bool
+
+    @property
+    def heading(self) -> str:
+        """`average_price_brl` is "Average price (BRL)"."""
+        words = self.name.replace("_", " ").strip()
+        measure, _, unit = words.rpartition(" ")
+        if measure and unit in ("pct", "percent"):
+            words = f"{measure} (%)"
+        elif measure and unit in CURRENCIES.get(unit, ()):
+            words = f"{measure} ({unit.upper()})"
+        return words[:1].upper() + words[1:]
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,7 @@ def table_of(result: Result) -> Excerpt:
 
 
 def proof_of(result: Result, cited: Collection[tuple[int, str]]) -> Excerpt:
-    """For the appendix: the cited cells with every digit, and their neighbours as room allows."""
+    """For the appendix: the cited cells unrounded, and their neighbours as room allows."""
     rows = {row for row, _ in cited if row < len(result.rows)}
     names = {name for _, name in cited}
     columns = {at for at, name in enumerate(result.columns) if name in names} | {0}
@@ -59,7 +71,7 @@ def _filled(wanted: set[int], total: int, room: int) -> list[int]:
 def _excerpt(result: Result, rows: Collection[int], at: Collection[int], exact: bool) -> Excerpt:
     names = result.columns
     columns = [
-        Column(names[i], result.types[i] in _NUMBER_TYPES and not _LABEL.search(names[i]))
+        Column(names[i], result.types[i] in NUMBER_TYPES and not _LABEL.search(names[i]))
         for i in at
     ]
     cells = [
@@ -84,7 +96,8 @@ def _written(cells: list[Cell], is_number: bool, exact: bool) -> list[str]:
     if not exact and numbers:
         step = Decimal(1).scaleb(-_decimals(numbers.values()))
         numbers = {text: _EXACT.quantize(number, step) for text, number in numbers.items()}
-    return [f"{numbers[text]:,f}" if text in numbers else text for text in texts]
+    written = (f"{numbers[text]:,f}" if text in numbers else text for text in texts)
+    return [_LONG_FRACTION.sub(r"\1…", text) for text in written]
 
 
 def _decimals(numbers: Collection[Decimal]) -> int:

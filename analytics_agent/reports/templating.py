@@ -10,9 +10,8 @@ from markupsafe import Markup, escape
 
 # XML cannot hold these, and those that reorder text could make a figure read as another.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
-_MARKDOWN = re.compile(
-    r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|!$|^[#+=-]|(?<=\d)[.)](?= |$)|(?<=:)/(?=/)"
-)
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|!$|^[#+=-]|(?<=:)/(?=/)")
+_LIST_NUMBER = re.compile(r"^( ?\d+)(?=[.)]( |$))")
 _ENTITY = re.compile(r"&(?=#?\w+;)")
 
 
@@ -30,6 +29,7 @@ def markdown_text(value: object) -> str:
     if isinstance(value, Markup):
         return value
     text = _MARKDOWN.sub(r"\\\g<0>", re.sub(r"\s+", " ", str(value)))
+    text = _LIST_NUMBER.sub(r"\1\\", text)
     return _ENTITY.sub("&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
 
 
@@ -50,7 +50,7 @@ def _code(code: str) -> str:
 
 def _with_code(message: str) -> Markup:
     """A finding's `names` as HTML."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 @cache

@@ -48,21 +48,34 @@ class Replays:
         if not moved:
             return []
         bound = bound_to(claim.figures)
-        todays = {id: today for id in bound if (today := replays[id].today) and today.result}
-        cited = [await cite(self.session, today) for today in todays.values()]
-        check = await asyncio.to_thread(check_claim, claim.text, cited)
-        now = {figure.start: figure for figure in check.figures}
-        lapses = [
-            Lapse(f"“{figure.text}” no longer holds. {why}", figure)
-            for figure in claim.figures
-            if moved.intersection(bound_to([figure]))
-            and (why := _lapse(figure, now.get(figure.start), replays))
-        ]
-        return lapses + [
+        doubted = [one for one in claim.figures if moved.intersection(bound_to([one]))]
+        whys = await self._tried(claim.text, doubted, bound)
+        # Among many results a figure may find another home first, so ask its own alone as well.
+        for id in bound_to(one for one in doubted if one.start in whys) if bound[1:] else ():
+            own = [one for one in doubted if one.start in whys and bound_to([one]) == [id]]
+            alone = await self._tried(claim.text, own, [id])
+            for figure in own:
+                del whys[figure.start]
+            whys |= alone
+        return [
+            Lapse(f"“{figure.text}” no longer holds. {whys[figure.start]}", figure)
+            for figure in doubted
+            if figure.start in whys
+        ] + [
             Lapse(f"It rests on {id}. {_fate(replay)}")
             for id, replay in replays.items()
             if id not in bound and replay.outcome in ("changed", "failed")
         ]
+
+    async def _tried(self, text: str, figures: list[Figure], ids: list[str]) -> dict[int, str]:
+        """Why each figure, by its start, fails against today's results of these executions."""
+        todays = (self._done[id].today for id in ids)
+        cited = [await cite(self.session, today) for today in todays if today and today.result]
+        now = {
+            one.start: one for one in (await asyncio.to_thread(check_claim, text, cited)).figures
+        }
+        whys = {one.start: _lapse(one, now.get(one.start), self._done) for one in figures}
+        return {start: why for start, why in whys.items() if why}
 
     async def _replay(self, execution: Execution) -> Replay:
         if execution.kind == "external":

@@ -128,7 +128,7 @@ def lineage_of(trail: Trail) -> str:
 
     executions = [step for step in trail.steps if isinstance(step, Execution)]
     evidence = [step for step in trail.steps if isinstance(step, Evidence)]
-    made = [step for step in trail.steps if isinstance(step, Artifact) and step.kind != "table"]
+    made = [step for step in trail.steps if isinstance(step, Artifact) and step.kind == "chart"]
     cited = {execution_id for one in evidence for execution_id in one.execution_ids}
     results = [
         one

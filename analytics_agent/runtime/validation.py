@@ -28,6 +28,8 @@ _FIGURE_BYTES = MAX_REPLY_BYTES * 2 // 3
 
 class Validated(Outcome):
     validation_id: str
+    unchecked_sentences: int = 0
+    """Those with no figure, whose truth nothing here can judge."""
     more: str | None = None
 
 
@@ -61,6 +63,9 @@ async def validate_analysis(
     return Validated(
         **{**dict(outcome), "findings": findings, "figures": figures},
         validation_id=validation.id,
+        unchecked_sentences=sum(
+            not said.figures for claim in analysis.claims for said in claim.statements
+        ),
         more=more.format(*cut) if any(cut) else None,
     )
 

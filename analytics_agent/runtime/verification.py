@@ -62,7 +62,7 @@ async def verify(
     if records.faults or not session_id:
         return records
     session = await opened.session(session_id)
-    replays = Replays(await opened.create_session(workspace.root, client="verify"))
+    replays = Replays(await opened.create_session(workspace.location, client="verify"))
     return await _replayed(session, seal, replays, records)
 
 

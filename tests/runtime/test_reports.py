@@ -105,3 +105,9 @@ async def test_the_command_saves_the_newest_session_s_report(
     done = cli("report", folder, "--title", "Plums", "-o", tmp_path / "out.md")
     assert "validated" in done.stderr
     assert "The price of plum is [0.30](#query-1)" in (tmp_path / "out.md").read_text()
+
+
+async def test_a_table_of_typed_numbers_is_not_validated(host):
+    typed = await host("query_data", sql="SELECT name, 9000 AS revenue FROM items")
+    reply, _ = await exported(host, text=f"![Revenue]({typed['execution_id']})")
+    assert (reply["status"], reply["findings"][0]["code"]) == ("blocked", "TYPED_VALUES")

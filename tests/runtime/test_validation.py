@@ -123,8 +123,9 @@ async def test_a_file_that_is_gone_or_broken_blocks(sales, host, execution):
 async def test_copied_rows_matter_where_they_are_counted(sales, host):
     sales.write_text(SALES + "4,West,950\n")
     await host("query_data", sql=BY_REGION)
-    assert await validated(host, TRUE) == ("warnings", ["DUPLICATE_ROWS"])
-    assert (await validated(host, f"{TRUE} Duplicates are real resales."))[0] == "validated"
+    for draft, severity in [(TRUE, "warning"), (f"{TRUE} Duplicates are resales.", "note")]:
+        findings = (await host("validate_analysis", claim_texts=[draft]))["findings"]
+        assert [one["severity"] for one in findings if one["check"] == "duplicates"] == [severity]
     await host("query_data", sql=BY_REGION.replace("sales", "(SELECT DISTINCT * FROM sales) s"))
     assert await validated(host, TRUE) == ("validated", [])
 
@@ -206,7 +207,7 @@ async def test_a_warning_stays_open_until_its_query_is_replaced(sales, host):
     share = "SELECT {} * count(*) FILTER (WHERE revenue > 900) / count(*) AS large_pct FROM sales"
     await host("query_data", sql=share.format("100"))
     await host("query_data", sql=BY_REGION)
-    draft = "75% of sales were large."
+    draft = "75% of sales were large, with revenue over 900."
     assert await validated(host, draft) == ("warnings", ["INTEGER_DIVISION"])
     assert await validated(host, TRUE) == ("validated", [])
     await host("query_data", sql=share.format("100.0"))
@@ -235,3 +236,26 @@ async def test_the_prompt_walks_through_tools_that_exist(host):
     text = prompt.messages[0].content.text
     assert "Which {region} leads?" in text
     assert "validate_analysis" in text
+
+
+async def test_outside_work_blocks_a_strict_session_and_leaves_a_permissive_one_undecided(host):
+    permissive = (await host("create_session", mode="permissive"))["session_id"]
+    outside = await host(
+        "register_external_execution", code_or_query="model.R", session_id=permissive
+    )
+    await fact(host, "Churn is 12%.", outside["execution_id"], session_id=permissive)
+    undecided = await validated(host, "Churn is 12%.", session_id=permissive)
+    assert undecided == ("partial", ["UNSUPPORTED_FIGURE", "EXTERNAL_WORK"])
+    assert (await validated(host, "Churn is 13%.", session_id=permissive))[0] == "blocked"
+
+    strict = (await host("create_session"))["session_id"]
+    await fact(host, "The model fits well.", outside["execution_id"], session_id=strict)
+    assert await validated(host, session_id=strict) == ("blocked", ["EXTERNAL_WORK"])
+
+
+async def test_a_python_figure_is_held_to_the_queries_behind_it(sales, host):
+    sales.write_text(SALES + "5,North,\n")
+    code = """rows = sql("SELECT revenue FROM sales")
+{"revenue": sum(row["revenue"] or 0 for row in rows)}"""
+    await host("execute_python", code=code)
+    assert await validated(host, "Revenue was 6,350.") == ("warnings", ["MISSING_VALUES"])

@@ -142,7 +142,7 @@ class _Tour:
 
 
 async def _show_trail(folder: Path, settings: Settings, session_id: str) -> None:
-    from analytics_agent.cli.sessions import _described as described
+    from analytics_agent.cli.sessions import described as described
 
     _heading("All of it is in the ledger, the refusal too")
     async with runtime.open_runtime([folder], settings) as opened:
