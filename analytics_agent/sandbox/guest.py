@@ -185,8 +185,6 @@ def plain(value: Any) -> object:
         return {plain_key(key): plain(item) for key, item in value.items()}
     if hasattr(value, "_asdict"):
         return plain(value._asdict())
-    if type(value).__module__.startswith("matplotlib."):
-        return None
     arrays = np.ndarray | pd.Index | pd.api.extensions.ExtensionArray
     if isinstance(value, list | tuple | Set | range | ValuesView | Iterator | arrays):
         return [plain(item) for item in value]
@@ -240,12 +238,24 @@ def timestamps(array: Any) -> tuple[str, Any]:
     return "timestamp without time zone", text
 
 
+def is_plot(value: Any) -> bool:
+    """What a last line such as `plt.plot(…)` or `plt.hist(…)` gives; the figure is its result."""
+    import numpy as np
+
+    if type(value).__module__.startswith("matplotlib."):
+        return True
+    items = value.flat if isinstance(value, np.ndarray) else value
+    return isinstance(value, list | tuple | np.ndarray) and len(items) > 0 and is_plot(items[-1])
+
+
 def send_value(host: Host, value: object) -> None:
     """As JSON or CSV, whose size bounds the work of reading them; a pickle or Arrow's does not."""
     import pandas as pd
     import pyarrow as pa
     import pyarrow.csv
 
+    if is_plot(value):
+        return
     if not isinstance(value, pd.DataFrame | pd.Series):
         host.send("object", json.dumps(plain(value)).encode())
         return

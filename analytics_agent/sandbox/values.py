@@ -52,8 +52,6 @@ def from_object(value: object) -> Value | None:
     value = copier.copy(value)
     as_json = _json(value) if copier.items <= _SHOWN_ITEMS else None
     if isinstance(value, list):
-        if value and all(item is None for item in value):  # such as the lines of a plot
-            return None
         return Value("table", _table([_row(item) for item in value]), as_json)
     if not isinstance(value, dict):
         return Value("scalar", _table([{"value": value}]), as_json)
@@ -125,10 +123,10 @@ class _Copier:
             value = value._asdict()
         value = getattr(value, "attributes", value)  # an instance of one of the code's classes
         if isinstance(value, dict):
-            return {
-                _name(self.copy(key, depth + 1)): self.copy(item, depth + 1)
+            return _named(
+                (_name(self.copy(key, depth + 1)), self.copy(item, depth + 1))
                 for key, item in value.items()
-            }
+            )
         if isinstance(value, list | tuple | set | frozenset):
             return [self.copy(item, depth + 1) for item in value]
         text = storable(str(value))
@@ -144,12 +142,17 @@ def _row(item: object) -> dict[str, object]:
     """Nested items become columns with dotted names, so that each number has a cell."""
     if not isinstance(item, dict | list):
         return {"value": item}
-    row: dict[str, object] = {}
-    for name, cell in _leaves(item, ""):
-        while name in row:
-            name += "_"
-        row[name] = cell
-    return row
+    return _named(_leaves(item, ""))
+
+
+def _named(items: Iterator[tuple[str, object]]) -> dict[str, object]:
+    """Keys that differ can be spelt alike, as 1 and "1" are; the later one gets a number."""
+    named: dict[str, object] = {}
+    for name, item in items:
+        while name in named:
+            name = f"{name}_{len(named) + 1}"
+        named[name] = item
+    return named
 
 
 def _leaves(value: dict[str, object] | list[object], prefix: str) -> Iterator[tuple[str, object]]:

@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 import vl_convert
 
 from analytics_agent.reports.charts.limits import MAX_MEMORY_MB, MAX_SECONDS, MAX_SIDE, MAX_SVG_MB
+from analytics_agent.reports.charts.pngs import compact
 from analytics_agent.reports.charts.theme import THEME
 
 _PIXELS_PER_POINT = 2
@@ -36,7 +37,7 @@ def render(spec: str) -> tuple[bytes, bytes]:
             "draw fewer categories, or set a smaller `width` and `height`"
         )
     _require_no_links(root)
-    return svg.encode(), vl_convert.svg_to_png(svg, scale=_PIXELS_PER_POINT)
+    return svg.encode(), compact(vl_convert.svg_to_png(svg, scale=_PIXELS_PER_POINT))
 
 
 def _require_no_links(root: ElementTree.Element) -> None:
