@@ -35,8 +35,8 @@ open("note.txt", "w").write("kept")
 
 
 async def test_a_large_result_enters_whole_and_a_large_value_spills(any_host):
-    query = """SELECT n, 10000000000000000000001 AS id, nullif(9007199254740993, 9007199254740992 + n)
-        AS other FROM generate_series(1, 30000) n"""
+    query = """SELECT n, 10000000000000000000001 AS id,
+        nullif(9007199254740993, 9007199254740992 + n) AS other FROM generate_series(1, 30000) n"""
     reply = await any_host("execute_python", code=f"sql({query!r})")
     assert (reply["value_kind"], reply["row_count"], reply["truncated"]) == ("table", 30000, True)
     assert reply["value"][0] == {"n": 1, "id": "10000000000000000000001", "other": None}

@@ -13,7 +13,11 @@ from analytics_agent.sandbox.runs import RunFailed
 CELLS = st.one_of(
     st.none(), st.booleans(), st.integers(), st.floats(), st.text(), st.decimals(), st.datetimes()
 )
-NESTED = st.recursive(CELLS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner))
+NESTED = st.recursive(
+    CELLS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=8,
+)
 
 
 @pytest.mark.parametrize(

@@ -220,7 +220,7 @@ def _bar_panel(x: Column, y: Column, series: Column | None, panels: int, named: 
     # A negative bar's label stands to the right of zero, clear of the names.
     label = {
         "mark": {"type": "text", "align": "left", "dx": 5, "color": INK},
-        "transform": [{"calculate": f"max(0, datum[{x.name!a}])", "as": "_end"}],
+        "transform": [{"calculate": f"max(0, {x.datum})", "as": "_end"}],
         "encoding": {"x": length | {"field": "_end"}, "text": as_label(x)},
     }
     return {
@@ -234,7 +234,7 @@ def _bar_panel(x: Column, y: Column, series: Column | None, panels: int, named: 
 def _heat_map(value: Column, across: Column, down: Column) -> Spec:
     layers: list[Spec] = [{"mark": "rect", "encoding": {"color": channel(value)}}]
     if roomy := across.distinct <= 10:
-        dark = {"test": f"datum[{value.name!a}] > {sum(value.extent) / 2}", "value": "white"}
+        dark = {"test": f"{value.datum} > {sum(value.extent) / 2}", "value": "white"}
         ink = {"condition": dark, "value": INK}
         layers.append({"mark": "text", "encoding": {"text": as_label(value), "color": ink}})
     tight = {"paddingInner": 0.06}

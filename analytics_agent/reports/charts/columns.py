@@ -1,5 +1,6 @@
 """What each column of a result means to a chart, and the rows as Vega-Lite reads them."""
 
+import json
 import math
 import re
 from contextlib import suppress
@@ -54,6 +55,11 @@ class Column:
     def field(self) -> str:
         """Vega-Lite reads a dot or a bracket as a path into a nested object."""
         return re.sub(r"""([.\[\]\\'"])""", r"\\\1", self.name)
+
+    @property
+    def datum(self) -> str:
+        """Its cell, in a Vega expression."""
+        return f"datum[{json.dumps(self.name)}]"
 
     @property
     def vega_type(self) -> str:

@@ -111,5 +111,5 @@ async def test_a_runaway_spec_is_stopped_and_the_next_is_drawn(renderer, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(renderer, "_timeout_seconds", 0.5)
         with pytest.raises(AnalyticsError, match="TIMEOUT"):
-            await draw(renderer, {"transform": many, "mark": "line"})
+            await draw(renderer, BARS | {"transform": many})
     assert ">north<" in await draw(renderer, BARS)
