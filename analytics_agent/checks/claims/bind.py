@@ -133,4 +133,8 @@ def _holds(topic: Topic, reading: Reading, *, alone: bool = False) -> bool:
         and not measure.names & {"min", "max"}
     ):
         quantity = replace(quantity, hedge=topic.clause.edge)
+    # In "$5M over 900 orders", "over" is no bound.
+    is_spread = topic.counts and topic.clause.earlier and topic.clause.figure.text.startswith("over")
+    if is_spread and not topic.clause.head and reading.value == quantity.value:
+        return True
     return quantity.holds(reading.value, alone=alone)

@@ -146,7 +146,11 @@ def _cut(clause: Clause, gap: list[Token]) -> int:
         (_BREAKS, None),
     ):
         for at, (word, following) in enumerate(pairs):
-            if word in firsts and (seconds is None or following in seconds):
+            # In "and the best rating, 4.1" the comma only hands over to the figure.
+            hands_over = (
+                word == "," and "and" in words[:at] and {*words[at + 1 :]} <= {"at", "with"}
+            )
+            if word in firsts and (seconds is None or following in seconds) and not hands_over:
                 return at
     closing = words.index(")") + 1 if ")" in words and "(" not in words[: words.index(")")] else 0
     if closing and clause.is_aside and any(token.rows for token in gap[closing:]):

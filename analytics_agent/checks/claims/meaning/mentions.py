@@ -39,7 +39,7 @@ def _spelled(sentence: str, table: Table) -> Iterator[tuple[int, int, Dimension,
         for a in words.ATOM.finditer(sentence)
         if words.fold(a[0]) not in JOINERS or a[0].isupper()
     ]
-    stems = tuple(words.stem(words.fold(atom[0])) for atom in atoms)
+    stems = tuple(words.label_stem(words.fold(atom[0])) for atom in atoms)
     for dimension in table.dimensions:
         for at, first in enumerate(atoms):
             spellings = dimension.openings.get(stems[at], [])

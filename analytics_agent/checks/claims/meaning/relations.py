@@ -8,7 +8,7 @@ from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.results.measures import Measure
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed
 
-_SIGNS = comparing.MOVEMENTS | comparing.COMPARATIVES
+_SIGNS = comparing.MOVEMENTS | comparing.COMPARATIVES | comparing.CAUSATIVES
 _BEFORE_LEVEL = listed("to from reached reaching hit hitting vs versus against than →")
 _PHRASAL = listed(
     "make makes made making add adds added end ended rack racked pick picked sign signed"
@@ -72,7 +72,7 @@ def _cue_before(clause: Clause) -> Token | None:
         if token.word == "up" and before.word in _PHRASAL:
             continue
         moves = token.word in comparing.MOVEMENTS or token.key == "change"
-        if moves or (token.word in comparing.COMPARATIVES and preposition == "by"):
+        if moves or (token.word in _SIGNS and preposition == "by"):
             return token
     return None
 

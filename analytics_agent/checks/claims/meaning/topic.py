@@ -109,15 +109,18 @@ class Topic:
 
     def best_named(self, measures: list[Measure]) -> list[Measure]:
         """The columns that no other beats at matching the words, the nearest words first."""
+        # "4.5 km, 23% more" is 23% more kilometres, unless it says otherwise.
+        if self.quantity.kind != "plain" and not any(
+            keys_of(self.clause.own) & m.names - FORMAL for m in measures
+        ):
+            for host in self._hosts[:1]:
+                measures = [m for m in measures if m.percent or m.factor(host.quantity)] or measures
         for keys in (self.near, *map(keys_of, self._other_scopes[:-1])):
             keys -= _ROLES
             measures = _unbeaten(
                 {m: frozenset(k for k in keys if knows(m.names, k)) for m in measures}
             )
             measures = _unbeaten({m: keys & m.names for m in measures})
-        # "$5M (9%)" is a share of the money.
-        if self.quantity.kind != "plain" and any(c.quantity.currencies for c in self._hosts[:1]):
-            measures = [m for m in measures if not m.is_count] or measures
         # `sales` and `revenue` share a key, so between them the very word decides.
         stems = {words.stem(token.word) for token in self.subject}
         spelled = {m: len(stems.intersection(map(words.stem, m.atoms))) for m in measures}

@@ -29,6 +29,8 @@ class Quantity:
     unit: Unit | None = None
     rough: bool = False
     """Stated in words or with a scale, so that `step` may be most of the value."""
+    in_points: bool = False
+    """Followed by "points", which may be a score's or a percentage's."""
     grouped: float | None = None
     """Its value if the point in 99.441 separates thousands."""
 
@@ -140,6 +142,7 @@ _FRACTION = re.compile(
         (?![-\s](?:largest|biggest|highest|lowest|most|best|place|time|class|earlier|later))
       | (?P<half>half)(?!\ a\ (?:million|billion))
       | (?P<multiple>{_any(units.MULTIPLES)})
+      | (?P<odds>{_WORD})[ -]to[ -]one
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -164,8 +167,8 @@ def find_quantities(text: str) -> list[tuple[int, Quantity]]:
 def _fractions(text: str) -> Iterator[Quantity]:
     for match in _FRACTION.finditer(text):
         start, end = match.span()
-        if match["multiple"]:
-            factor = units.MULTIPLES[match["multiple"].lower()]
+        if word := match["multiple"] or match["odds"]:
+            factor = units.MULTIPLES.get(word.lower()) or _spelled(word)
             yield Quantity(start, end, factor, 0.2 * min(factor, 2), "multiple", rough=True)
         else:
             count = _spelled(match["count"] or match["parts"] or "a")
@@ -217,6 +220,7 @@ def _number(match: re.Match[str]) -> Iterator[Quantity]:
         currencies=units.CURRENCIES[spelling] if spelling else anywhere,
         unit=unit,
         rough=bool(scale) or kind == "multiple",
+        in_points=match.string.startswith((" point", "-point", " pts"), match.end()),
         grouped=round(value * 1000) if ambiguous else None,
     )
 

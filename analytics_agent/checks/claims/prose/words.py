@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
-from analytics_agent.checks.claims.vocabulary.units import ORDINALS
+from analytics_agent.checks.claims.vocabulary.units import ORDINALS, UNITS
 
 ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -30,6 +30,11 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=\w{3})e$|(?<=\w\w([^aeious]))\1$", "", word)
 
 
+def label_stem(word: str) -> str:
+    """A word of a label, in which `min` is "minutes"."""
+    return UNITS[word].name if len(word) > 2 and word in UNITS else stem(word)
+
+
 def _stems(phrase: str) -> str:
     return " ".join(map(stem, phrase.split()))
 
@@ -48,7 +53,7 @@ _BY_STEM = {
     for word in sorted(listed(words))
     if _stems(word) not in _PLAIN_STEMS | {"mis", "miss"}
 }
-_COMPARING = {*comparing.COMPARATIVES, *comparing.SUPERLATIVES}
+_COMPARING = {*comparing.CAUSATIVES, *comparing.COMPARATIVES, *comparing.SUPERLATIVES}
 _PHRASES = {
     _stems(phrase)
     for phrase in (*_BY_WORD, *plain.PLAIN, *plain.NEGATIONS, *_COMPARING)

@@ -53,7 +53,6 @@ def compare(topic: Topic, first: Amount, second: Amount, selection: Selection) -
             change = 100 * sign * (first.value / second.value - 1)
             yield Reading(change, operands, selection, f"{first} / {second} - 1")
     elif factor := measure.factor(quantity):
-        factor = measure.percent if measure.percent and topic.clause.says("point") else factor
         value = factor * sign * (first.value - second.value)
         yield Reading(
             abs(value) if gap.is_gap else value, operands, selection, f"{first} - {second}"

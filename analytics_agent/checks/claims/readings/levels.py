@@ -15,11 +15,13 @@ def levels(topic: Topic, measure: Measure, selection: Selection) -> Iterator[Rea
     if factor is None:
         return
     is_mean = clause.says("average") and measure.is_additive and not measure.percent
-    is_of_each = clause.says("each", "every", "both") and not is_mean
+    is_of_each = clause.says("each", "every", "both") and not (
+        is_mean or clause.says("across", "total")
+    )
     if len(selection.rows) > 1 and (clause.is_range or is_of_each):
         yield from _extreme(topic, measure, selection, factor)
         return
-    is_bounds = clause.is_range and not clause.edge
+    is_bounds = clause.is_range and not clause.edge and not selection.named
     found = amount(measure, selection, topic.table)
     if not found or (is_bounds and not measure.names & {"min", "max"}):
         return

@@ -48,7 +48,7 @@ class Dimension:
                 atoms = words.atoms(label)
                 for name in (atoms, *map(str.split, OTHER_NAMES.get(" ".join(atoms), ()))):
                     if spelling := tuple(
-                        words.stem(a) for a in name if a not in JOINERS or not name[1:]
+                        words.label_stem(a) for a in name if a not in JOINERS or not name[1:]
                     ):
                         found[spelling].append(label)
         return found

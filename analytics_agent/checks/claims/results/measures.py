@@ -49,6 +49,13 @@ class Measure:
         self.atoms = words.atoms(name)
         self.alias = words.keys(name) - _FUNCTION_NAMES
         """The keys in its own name."""
+        if (
+            self.atoms[1:]
+            and self.atoms[-1] == "min"
+            and self.operations & {"average", "total", "median"}
+        ):
+            self.atoms[-1] = "minutes"
+            self.alias -= {"min"}
         if part := _TOP_SHARE.search(" ".join(self.atoms)):
             size = _QUANTILES.get(part[2]) or re.sub(r" \w+", "%", part[2])
             self.alias |= {f"{part[1]} {size}"}
@@ -195,7 +202,11 @@ class Measure:
         if not self.percent or self.is_change:
             return False
         total = math.fsum(value for value in self.values if value) * self.percent
-        return "window" in self.operations or "share" in self.atoms or abs(total - 100) < 0.1
+        is_rate = "average" in self.operations or bool(
+            self.recipe.sides and self.recipe.sides[0] & concepts.MARKED
+        )
+        is_named = "share" in self.atoms and not is_rate and total < 100
+        return "window" in self.operations or is_named or abs(total - 100) < 0.1
 
     @cached_property
     def is_additive(self) -> bool:
@@ -260,7 +271,7 @@ class Measure:
 
     def factor(self, quantity: Quantity) -> float | None:
         """What turns a cell into the quantity's terms, or None if they cannot be the same thing."""
-        if quantity.kind in ("percent", "points"):
+        if quantity.kind in ("percent", "points") or (quantity.in_points and self.percent):
             return self.percent or None
         if quantity.kind == "multiple":
             is_ratio = "divide" in self.operations or self.alias & words.keys(

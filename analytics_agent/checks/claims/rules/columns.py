@@ -28,6 +28,10 @@ def _unsaid(measure: Measure, said: frozenset[str]) -> list[str]:
     marked = {key for key in measure.names if key in concepts.MARKED or key[0] == "!"}
     if (measure.alias - UNSPECIFIC - ENTITIES - marked) & said:
         marked &= measure.alias
+    # `count(*) AS active_users` with no filter behind it counts all users.
+    recipe = measure.recipe
+    if not recipe.opaque and all(c.routine or c.start or c.end for c in recipe.conditions):
+        marked -= (words.TRAITS - recipe.inputs - recipe.keys) if measure.is_count else set()
     return sorted(key for key in marked - measure.routine_keys if not is_said(key, said))
 
 

@@ -11,6 +11,8 @@ from analytics_agent.checks.claims.readings.amounts import Reading, amount
 from analytics_agent.checks.claims.results.measures import FORMAL
 from analytics_agent.checks.claims.vocabulary import comparing
 
+_MOVES = comparing.MOVEMENTS | comparing.CAUSATIVES
+
 
 def wrong_direction(topic: Topic, reading: Reading) -> Iterator[str]:
     clause, quantity = topic.clause, topic.quantity
@@ -23,7 +25,7 @@ def wrong_direction(topic: Topic, reading: Reading) -> Iterator[str]:
     if quantity.kind == "percent" and reading.value <= 50 and clause.says("majority"):
         yield '"majority" needs more than half'
     before = (token for token in reversed(clause.sentence) if token.start < clause.figure.start)
-    moved = next((token for token in before if token.word in comparing.MOVEMENTS), None)
+    moved = next((token for token in before if token.word in _MOVES), None)
     if moved and not clause.is_range and clause.preposition in ("from", "to"):
         change = _movement(topic, reading)
         if change is None and not any(map(difference, clause.earlier)):

@@ -35,16 +35,20 @@ def unsaid_filter(topic: Topic, reading: Reading) -> Iterator[str]:
 
 def _only_drops_rows(condition: Condition, topic: Topic, reading: Reading) -> bool:
     """A filter on the labels or on the groups' sizes changes no cell, but does change a total."""
-    table = topic.table
+    table, named = topic.table, reading.selection.named
     is_whole = reading.measure.is_share or any(
-        len(operand.rows) != 1 and not (reading.selection.named and operand is reading.operands[0])
+        len(operand.rows) != 1 and not (named and operand is reading.operands[0])
         for operand in reading.operands
     )
     subject = condition.subject or condition.keys
-    if any(dimension.keys >= subject for dimension in table.dimensions):
-        return not is_whole and not topic.ranks
-    is_size = condition.on_groups or any(subject <= measure.alias for measure in table.measures)
-    return is_size and table.has_choice and not is_whole
+    if labels := [dimension.name for dimension in table.dimensions if dimension.keys >= subject]:
+        return not (is_whole or topic.ranks or named.keys().isdisjoint(labels))
+    is_size = condition.on_groups or any(subject == measure.alias for measure in table.measures)
+    return is_size and table.has_choice and _is_shared(condition, topic) and not is_whole
+
+
+def _is_shared(condition: Condition, topic: Topic) -> bool:
+    return all(condition in measure.recipe.conditions for measure in topic.table.measures)
 
 
 def _is_in_name(condition: Condition, measure: Measure, topic: Topic, said: frozenset[str]) -> bool:
@@ -53,8 +57,7 @@ def _is_in_name(condition: Condition, measure: Measure, topic: Topic, said: froz
     rivals = sum(other.subject == condition.subject for other in recipe.conditions)
     if recipe.sides and rivals > 1:
         return True
-    is_shared = all(condition in other.recipe.conditions for other in topic.table.measures)
     telling = measure.alias - UNSPECIFIC - ENTITIES - recipe.inputs - words.all_keys(recipe.tables)
     telling |= measure.alias & _QUALITIES
-    telling -= words.MEASURES if is_shared else {"revenue", "sell"}
+    telling -= words.MEASURES if _is_shared(condition, topic) else {"revenue", "sell"}
     return any(is_said(key, said) for key in telling)

@@ -25,6 +25,8 @@ def wrong_rank(topic: Topic, reading: Reading) -> Iterator[str]:
         if rank.word == "most" and not is_of_rows and rank.token is topic.clause.sentence[0]:
             if topic.quantity.kind == "percent" and reading.value <= 50:
                 yield f'"{rank.token.text}" needs more than half'
+        elif rank.fits_extreme(reading.measure) and any(token.rows for token in rank.after):
+            continue  # "The longest stay in Lyon" is Lyon's own maximum.
         elif not (_orders_labels(rank, topic) if is_of_rows else _is_held(rank, reading.measure)):
             yield from _wrong_place(rank, topic, reading)
 

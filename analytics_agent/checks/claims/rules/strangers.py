@@ -1,5 +1,6 @@
 """Each word around a figure must be plain English, or true of the column that it is bound to."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from analytics_agent.checks.claims.results.measures import FORMAL
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
 
 _ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | frozenset(concepts.GENERIC) | {"amount"}
+_NOUN_ENDING = re.compile(r"(\w{4,})(er|ment)s?")
 _CLAUSE_BREAKS = listed(": ; — – but")
 _AFTER_PREDICATE = listed(", : ; — – ( at with")
 
@@ -101,6 +103,11 @@ def _is_part_of_name(token: Token, clause: Clause, lexicon: frozenset[str]) -> b
     """Names run words together, as `unitprice` and `pclass` do."""
     if token.key in concepts.MARKED or token.negated:
         return False
+    # "Spenders" spend and "treatment" treats.
+    if (root := _NOUN_ENDING.fullmatch(token.word)) and (
+        knows(lexicon, key := words.key(root[1])) or (root[2] == "ment" and key in words.VERB_KEYS)
+    ):
+        return True
     pairs = (pair for pair in pairwise(clause.sentence) if token in pair)
     if any(words.stem(first.word + second.word) in lexicon for first, second in pairs):
         return True
@@ -119,6 +126,10 @@ def _is_idle(token: Token, clause: Clause, is_named: bool) -> bool:
         return True
     if after and after[0].word in _AFTER_PREDICATE and not token.word.endswith("ed"):
         return any(other.word in plain.AUXILIARIES for other in clause.head[max(0, at - 2) : at])
-    is_verb = token.word.endswith(("ed", "s")) and not any(t.is_verb for t in clause.head)
+    # A verb that the vocabulary lacks may hold the direction of a change.
+    may_point = clause.preposition == "by" or clause.quantity.kind == "points"
+    is_verb = token.word.endswith(("ed", "s")) and not (
+        may_point or any(t.is_verb for t in clause.head)
+    )
     follows_subject = before.is_content or bool(before.rows)
     return is_verb and follows_subject and not any(t.is_content or t.rows for t in after)

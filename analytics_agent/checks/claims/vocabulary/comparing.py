@@ -25,6 +25,11 @@ COMPARATIVES = _signed(
     """less fewer lower smaller shorter lighter younger shallower faster quicker sooner colder
     cheaper weaker worse below behind trails trailed trail lags lagged underperformed""",
 )
+# These say which way only with "by" or "to": one can also raise $5M.
+CAUSATIVES = _signed(
+    "raise raises raised boost boosts boosted lifts lifted extends extended lengthened",
+    "lowers lowered cut cuts reduce reduces slashed trimmed shortens shortened",
+)
 SUPERLATIVES = _signed(
     """most highest largest biggest greatest longest heaviest oldest tallest widest deepest slowest
     steepest sharpest

@@ -63,14 +63,14 @@ ENTITIES = {
 }
 
 TRAITS = {
-    "late": """late lateness delay overdue tardy behind_schedule past_due later_than missed
+    "late": """late lateness delay overdue tardy behind_schedule past_due later_than miss missed
         after_the_estimate after_their_estimate after_the_promised past_the_estimate""",
     "!late": "on_time ontime punctual on_schedule",
     "early": "early ahead_of_schedule earlier_than before_the_estimate ahead_of_the_estimate",
     "repeat": """repeat returning reorder repurchase again came_back come_back comes_back
         more_than_once at_least_twice second_order 2nd_order second_purchase 2nd_purchase
         second_time another_order another_purchase more_than_one_order multiple_orders loyal""",
-    "!repeat": "one_time one_off only_once just_once exactly_once single_order",
+    "!repeat": "one_time one_off only_once just_once exactly_once",
     "new": "new first_time",
     "cancel": "cancel cancellation",
     "refund": "refund chargeback",
