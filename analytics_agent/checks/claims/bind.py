@@ -15,6 +15,8 @@ from analytics_agent.checks.claims.rules import OF_MEANING, OF_SUPPORT, objectio
 from analytics_agent.checks.claims.rules.strangers import stranger
 from analytics_agent.checks.claims.vocabulary.comparing import SIZES
 
+_AMBIGUOUS = "The sentence does not say which column it is about; name it as the result does"
+
 
 class Fit(IntEnum):
     """How far a figure got, so that among several results the nearest miss is reported."""
@@ -54,7 +56,7 @@ def bind(topic: Topic) -> Outcome:
     if not meant:
         at = found.index(_nearest(topic, found))
         fit = Fit.OTHER_MEANING_SAME_VALUE if _holds(topic, found[at]) else Fit.OTHER_MEANING
-        return Outcome(topic, fit, found[at], objections[at])
+        return Outcome(topic, fit, found[at], objections[at] or _AMBIGUOUS)
     measure = meant[0].measure
     is_named = (measure.names & topic.said) - FORMAL and not measure.names & STATISTICS - topic.said
     alone = bool(is_named) and (len(found) == 1 or (len(meant) == 1 and not topic.quantity.is_bare))
@@ -134,7 +136,9 @@ def _holds(topic: Topic, reading: Reading, *, alone: bool = False) -> bool:
     ):
         quantity = replace(quantity, hedge=topic.clause.edge)
     # In "$5M over 900 orders", "over" is no bound.
-    is_spread = topic.counts and topic.clause.earlier and topic.clause.figure.text.startswith("over")
+    is_spread = (
+        topic.counts and topic.clause.earlier and topic.clause.figure.text.startswith("over")
+    )
     if is_spread and not topic.clause.head and reading.value == quantity.value:
         return True
     return quantity.holds(reading.value, alone=alone)

@@ -1,7 +1,6 @@
 """Whether a figure states a level, or how two values differ."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 from analytics_agent.checks.claims.meaning.clauses import Clause
 from analytics_agent.checks.claims.prose.tokens import Token, keys_of
@@ -10,9 +9,6 @@ from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed
 
 _SIGNS = comparing.MOVEMENTS | comparing.COMPARATIVES | comparing.CAUSATIVES
 _BEFORE_LEVEL = listed("to from reached reaching hit hitting vs versus against than →")
-_PHRASAL = listed(
-    "make makes made making add adds added end ended rack racked pick picked sign signed"
-)
 _GAPS = listed("gap difference apart spread")
 
 
@@ -62,15 +58,13 @@ def _cue_before(clause: Clause) -> Token | None:
     is_noun = clause.says("growth", *_GAPS)
     if preposition in _BEFORE_LEVEL or (clause.is_aside and not is_noun):
         return None
-    for before, token in reversed(list(pairwise([clause.figure, *clause.head]))):
+    for token in reversed(clause.head):
         if (
             token.word in ("at", "with", *_BEFORE_LEVEL - {"from", "to"})
             and preposition != "by"
             and not is_noun
         ):
             break
-        if token.word == "up" and before.word in _PHRASAL:
-            continue
         moves = token.word in comparing.MOVEMENTS or token.key == "change"
         if moves or (token.word in _SIGNS and preposition == "by"):
             return token

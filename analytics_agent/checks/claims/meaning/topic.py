@@ -53,7 +53,9 @@ class Topic:
     def counts(self) -> bool:
         """Whether the figure is a number of things, as in "6,534 orders"."""
         noun = self.clause.noun[-1:]
-        return self.quantity.is_bare and any(t.rows or t.key in _COUNTABLE for t in noun)
+        is_announced = any(token.word == "n" for token in self.clause.head[-1:])
+        is_counted = any(token.rows or token.key in _COUNTABLE for token in noun)
+        return self.quantity.is_bare and (is_counted or is_announced)
 
     @cached_property
     def subject(self) -> list[Token]:
@@ -131,11 +133,17 @@ class Topic:
         ]
         # "Customers" means `customers` rather than `gold_customers`.
         whole = [m for m in measures if m.names & self.said and self._says_all_of(m)]
-        return [
+        measures = [
             m
             for m in measures
             if m in whole or not any(m.names & self.said <= o.names for o in whole)
         ]
+        # Between `bill_mm` and `flipper_mm` the figure's value must not be what chooses.
+        return [m for m in measures if len(measures) == 1 or self._tells(m)]
+
+    def _tells(self, measure: Measure) -> bool:
+        telling = measure.names - UNSPECIFIC - words.CONCEPT_KEYS - self.table.keys
+        return not telling & measure.alias or any(is_said(key, self.said) for key in telling)
 
     def _says_all_of(self, measure: Measure) -> bool:
         return all(is_said(key, self.said) for key in measure.alias - UNSPECIFIC)

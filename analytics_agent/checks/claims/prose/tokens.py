@@ -73,7 +73,7 @@ def noun_phrase(tokens: list[Token]) -> list[Token]:
         found.append(token)
         if _PLURAL.search(token.text):
             break
-    return found
+    return found[:-1] if found[1:] and found[-1].word.endswith("ed") else found
 
 
 def tokenize(sentence: str) -> list[Token]:

@@ -25,4 +25,6 @@ def row_counts(topic: Topic) -> Iterator[Reading]:
         size, derivation = len(selection.rows), "number of rows"
     else:
         return
-    yield Reading(size, [Amount(size, counter, [], table)], selection, derivation)
+    yield Reading(
+        size, [Amount(size, counter, [], table)], selection, derivation, frozenset(["distinct"])
+    )

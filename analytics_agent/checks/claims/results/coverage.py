@@ -89,7 +89,7 @@ class Coverage:
         """Whether the periods are those of the row's first and last dates."""
         if not self.dates:
             return False
-        first, last = _contains(wanted[0], self.dates[0]), _contains(wanted[-1], self.dates[-1])
+        first, last = contains(wanted[0], self.dates[0]), contains(wanted[-1], self.dates[-1])
         if len(wanted) == 1 and not _OPENING.isdisjoint(stated.before):
             return first
         if len(wanted) == 1 and not _CLOSING.isdisjoint(stated.before):
@@ -99,7 +99,12 @@ class Coverage:
     def _fits_filters(self, wanted: list[Period], stated: Stated) -> bool:
         if any(period.keys() & {"hour", "weekday"} for period in wanted):
             return False
-        compares = self.measure.recipe.sides and (self.starts[1:] or self.ends[1:])
+        compares = (
+            self.measure.recipe.sides
+            and self.starts
+            and self.ends
+            and self.starts[-1] >= self.ends[0]
+        )
         for year in {edge.year for edge in (*self.starts, *self.ends)}:
             spans = [span for period in wanted if (span := periods.extent({"year": year} | period))]
             if len(spans) < len(wanted) or (stated.is_range and spans[0] > spans[-1]):
@@ -115,16 +120,17 @@ class Coverage:
         """Whether the periods are those that a column of change sets against each other."""
         starts, ends, early, late = self.starts, self.ends, min(spans), max(spans)
         # "November was lower than December" asks for the change backwards.
-        if not starts or not ends or (not stated.is_range and spans[0] < spans[-1]):
+        if not stated.is_range and spans[0] < spans[-1]:
             return False
-        is_later = late[0] == starts[-1] and (late[1] == ends[-1] or ends[-1] <= starts[-1])
+        is_open = ends[-1] <= starts[-1] and (late[1] - late[0]).days >= 365
+        is_later = late[0] == starts[-1] and (late[1] == ends[-1] or is_open)
         is_earlier = early[1] == ends[0] and (early[0] == starts[0] or starts[0] >= ends[0])
         if spans[1:]:
             return is_later and is_earlier
         return is_earlier if stated.opening in _BEFORE_BASE else is_later
 
 
-def _contains(period: Period, day: Period) -> bool:
+def contains(period: Period, day: Period) -> bool:
     rest = {part: number for part, number in period.items() if part not in _YEAR_PARTS}
     return rest.items() <= day.items() and {*periods.months(day)} <= {*periods.months(period)}
 

@@ -142,7 +142,8 @@ def _coarsen(found: list[Period], hints: set[str]) -> None:
 class Calendar:
     """When each row is, from all the columns that hold a part of it."""
 
-    def __init__(self, columns: list[list[Period]]) -> None:
+    def __init__(self, columns: list[list[Period]], *, is_weekly: bool) -> None:
+        self.is_weekly = is_weekly
         self.moments: list[Period] = [
             {part: value for period in reversed(row) for part, value in period.items()}
             for row in zip(*columns, strict=True)
@@ -162,12 +163,17 @@ class Calendar:
                 self._rows[part][_part(moment, part)].add(row)
         return frozenset(set.intersection(*(self._rows[p][n] for p, n in period.items())))
 
+    def extent(self, row: int, part: str) -> tuple[date, date] | None:
+        """The year, half, quarter or month in which a row lies."""
+        moment = self.moments[row]
+        return periods.extent({p: n for p in ("year", part) if (n := _part(moment, p))})
+
     def order(self, row: int) -> tuple[int, ...]:
         return periods.order(self.moments[row])
 
 
 def _part(moment: Period, part: str) -> int | None:
-    if part in moment or not moment:
+    if part in moment or part == "year" or not moment:
         return moment.get(part)
     if part == "weekday":
         day = periods.extent(moment)

@@ -148,7 +148,9 @@ class Measure:
         counts = "count" in self.operations or self.alias & (
             ENTITIES | words.PEOPLE_KEYS | {"count"}
         )
-        is_tally = self.operations == {"total"} and not self.recipe.inputs - concepts.TRAITS.keys()
+        is_tally = self.operations == {"total"} and not (self.alias | self.recipe.inputs) & (
+            words.MEASURES | {"total"}
+        )
         return (
             bool(counts or (is_tally and not self.unit))
             and not (self.is_money or self.percent)

@@ -69,7 +69,7 @@ class Shape:
 
 def read_recipes(execution: Execution, width: int) -> tuple[list[Recipe], Shape]:
     if execution.kind != "sql":
-        return [_python_recipe(execution)] * width, Shape()
+        return [_python_recipe(execution, width)] * width, Shape()
     return _sql_recipes(execution.code, width) or ([Recipe(grounded=False)] * width, Shape())
 
 
@@ -79,20 +79,31 @@ def _sql_recipes(sql: str, width: int) -> tuple[list[Recipe], Shape] | None:
         query = Query(tree, Catalog({}))
         recipes = [Recipe(grounded) for grounded in grounded_outputs(query, width)]
         for position, recipe in enumerate(recipes):
-            tracer = _Tracer(recipe)
+            tracer, filters = _Tracer(recipe), []
             for arm in query.arms:
+                known = len(recipe.conditions)
                 tracer.output(arm, position if len(arm.outputs) == width else None)
+                filters.append(recipe.conditions[known:])
+            # What only some arms of a union filter by is told by their rows' labels.
+            recipe.conditions = [
+                c
+                if all(c in arm for arm in filters)
+                else Condition(c.text, c.subject, c.voices, routine=True)
+                for c in recipe.conditions
+            ]
         return recipes, _shape(query)
     except (sqlglot.errors.SqlglotError, TooComplex, RecursionError, StopIteration):
         return None
 
 
-def _python_recipe(execution: Execution) -> Recipe:
+def _python_recipe(execution: Execution, width: int) -> Recipe:
     code = execution.code
     external = execution.kind == "external"
     recipe = Recipe(grounded=external or bool(execution.source_ids), opaque=True)
     recipe.keys = set(words.keys(code))
     recipe.literals = {float(number.replace("_", "")) for number in _NUMBER.findall(code)}
+    if width == 1:
+        recipe.operations = set(words.keys(code.strip().rpartition("\n")[2]) & words.STATISTICS)
     statements = _SQL_IN_PYTHON.findall(code)
     # With several statements there is no telling whose filters stand behind a value.
     if len(statements) == 1 and (read := _sql_recipes(statements[0][1], 1)):
@@ -150,6 +161,8 @@ class _Tracer:
         for key in block.group:
             self.recipe.keys |= words.all_keys(column.name for column in syntax.columns(key))
         for source in block.sources:
+            if any(arm.group or arm.select.args.get("distinct") for arm in source.arms):
+                self.recipe.keys.add("distinct")
             if source.stored:
                 self.recipe.tables.append(source.node.name)
             else:
@@ -253,6 +266,7 @@ class _Tracer:
             recipe.partition |= words.all_keys(column.name for column in within)
         if found.distinct:
             recipe.operations.add("distinct")
+            recipe.keys.add("distinct")
         if isinstance(found.call, exp.Count):
             recipe.inputs |= words.all_keys(column.name for column in found.measures)
         elif found.argument:

@@ -56,15 +56,15 @@ class Table:
             self._add(position, [row[position] for row in result.rows])
         if len(result.rows) > 1 and not self._label_positions:
             self._promote_label()
-        self.calendar = Calendar(self._times)
+        labels = [(result.columns[at], self.recipes[at]) for at in self._label_positions]
+        is_weekly = any(
+            "week" in {*recipe.operations, *words.atoms(name)} for name, recipe in labels
+        )
+        self.calendar = Calendar(self._times, is_weekly=is_weekly)
         self.rows = frozenset(range(len(result.rows))) - self.total_rows
-        labels = (result.columns[position] for position in self._label_positions)
-        self.keys = words.all_keys([cited.about, *labels, *self.calendar.parts]).union(
-            *(
-                self.recipes[at].inputs | self.recipes[at].keys
-                for at in self._label_positions
-                if not self.recipes[at].opaque
-            )
+        parts = self.calendar.parts - {"day"} | {"week"} if is_weekly else self.calendar.parts
+        self.keys = words.all_keys([cited.about, *(name for name, _ in labels), *parts]).union(
+            *(recipe.inputs | recipe.keys for _, recipe in labels if not recipe.opaque)
         )
         """What is true of every column."""
 

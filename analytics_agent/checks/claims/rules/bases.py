@@ -30,6 +30,8 @@ def _numerator(measure: Measure, adjectives: frozenset[str]) -> frozenset[str]:
     found = above & (concepts.MARKED | words.TRAITS)
     if not measure.is_share:
         found |= measure.names & words.TRAITS
+        if "average" in measure.operations and "divide" not in measure.operations:
+            found |= measure.alias & measure.recipe.inputs
         if not measure.is_money:
             found |= (measure.alias - UNSPECIFIC - ENTITIES) & adjectives
     return found - below - measure.routine_keys

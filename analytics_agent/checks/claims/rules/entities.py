@@ -8,7 +8,8 @@ from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.prose.words import ENTITIES, knows
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import UNSPECIFIC
-from analytics_agent.checks.claims.vocabulary import concepts, listed
+from analytics_agent.checks.claims.vocabulary import listed
+from analytics_agent.checks.claims.vocabulary.concepts import MARKED, MONEY
 
 _PERSONS = listed("customer seller employee patient student member")
 
@@ -22,7 +23,17 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
     counted = _counted(topic)
     if measure.is_money and counted - {"payment"} and "count" not in measure.operations:
         yield f"{name} is computed from money, and counts nothing"
-    if from_counts and not measure.is_money and "amount" in keys_of(clause.base[-1:]):
+    tested = frozenset().union(*(condition.keys for condition in measure.recipe.conditions))
+    valued = (topic.near & MONEY - {"pay", "spend"}) | keys_of(clause.base[-1:]) & {
+        "amount",
+        "spend",
+    }
+    valued -= measure.names | topic.table.keys
+    if (
+        from_counts
+        and not measure.is_money
+        and any(not knows(tested & (MONEY | {"amount", "total"}), key) for key in valued)
+    ):
         yield f"{name} is computed from counts, not from values"
     known = topic.table.keys.union(*(other.lexicon for other in reading.measures))
     for key in counted | _entities(clause.after("per")):
@@ -63,6 +74,6 @@ def _counts_other(wanted: frozenset[str], reading: Reading, is_percent: bool) ->
         possible |= measure.lexicon & ENTITIES
     if wanted and possible and not any(knows(possible, key) for key in wanted):
         yield f"`{measure.name}` counts {' or '.join(sorted(possible))}s"
-    names_other = measure.alias - UNSPECIFIC - concepts.MARKED
+    names_other = measure.alias - UNSPECIFIC - MARKED
     if not possible and names_other and wanted - _PERSONS - measure.lexicon:
         yield f"`{measure.name}` counts something else"

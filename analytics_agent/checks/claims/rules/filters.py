@@ -9,10 +9,7 @@ from analytics_agent.checks.claims.prose.words import ENTITIES
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.conditions import Condition
 from analytics_agent.checks.claims.results.measures import UNSPECIFIC, Measure
-
-_QUALITIES = words.keys(
-    "positive negative good bad high low big large small expensive cheap fast slow"
-)
+from analytics_agent.checks.claims.vocabulary import plain
 
 
 def unsaid_filter(topic: Topic, reading: Reading) -> Iterator[str]:
@@ -58,6 +55,6 @@ def _is_in_name(condition: Condition, measure: Measure, topic: Topic, said: froz
     if recipe.sides and rivals > 1:
         return True
     telling = measure.alias - UNSPECIFIC - ENTITIES - recipe.inputs - words.all_keys(recipe.tables)
-    telling |= measure.alias & _QUALITIES
+    telling |= measure.alias & words.all_keys(plain.QUALITIES)
     telling -= words.MEASURES if _is_shared(condition, topic) else {"revenue", "sell"}
     return any(is_said(key, said) for key in telling)

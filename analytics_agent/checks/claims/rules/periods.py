@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from analytics_agent.checks.claims.meaning.topic import Topic
 from analytics_agent.checks.claims.prose import words
-from analytics_agent.checks.claims.prose.tokens import Token
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.readings.amounts import Reading
-from analytics_agent.checks.claims.results.coverage import Coverage, Stated
+from analytics_agent.checks.claims.results.coverage import Coverage, Stated, contains
 from analytics_agent.checks.claims.results.measures import Measure
 from analytics_agent.checks.claims.vocabulary import listed, plain
 
@@ -21,10 +21,22 @@ def wrong_period(topic: Topic, reading: Reading) -> Iterator[str]:
     tokens = next((found for s in clause.scopes[:-1] if (found := [t for t in s if t.period])), [])
     row = reading.operands[0].rows[:1]
     dates = [column[at] for column in topic.table.dates for at in row]
+    calendar = topic.table.calendar
+    if (
+        "day" in reading.selection.named
+        and calendar.is_weekly
+        and "week" not in keys_of(clause.sentence)
+    ):
+        yield "Each row is a week, not a day"
+    for token in clause.remark if dates else ():
+        if token.period and not any(contains(token.period, day) for day in dates):
+            yield f"No date in the result is {token.text}"
     for measure in measures:
         coverage = Coverage(measure, dates)
         if word := _wrong_grain(topic, reading, measure, coverage):
             yield f'Nothing in the query makes `{measure.name}` "{word}"'
+        if part := _cut_short(topic, reading, coverage):
+            yield f"The query covers only a part of that {part}; name the months that it covers"
         # Two columns that are compared may each cover one of the periods.
         options = [tokens] if len(measures) == 1 else [tokens, *([token] for token in tokens)]
         if tokens and not any(coverage.is_just(_stated(option, topic)) for option in options):
@@ -32,6 +44,17 @@ def wrong_period(topic: Topic, reading: Reading) -> Iterator[str]:
             yield f"`{measure.name}` is not known to cover just {shown}; filter or group by it"
         if not tokens and (narrow := _unsaid(topic, measure, coverage)):
             yield f"`{measure.name}` covers only {narrow}; name that period"
+
+
+def _cut_short(topic: Topic, reading: Reading, coverage: Coverage) -> str | None:
+    """The year or quarter that is summed from rows, though the filter leaves some of it out."""
+    calendar, (start, end) = topic.table.calendar, coverage.window
+    times, summed = reading.selection.times, reading.operands[0].rows
+    if len(times) != 1 or times == [calendar.grain] or not summed:
+        return None
+    span = calendar.extent(summed[0], times[0])
+    is_cut = span and ((start and span[0] < start) or (end and end < span[1]))
+    return times[0] if is_cut else None
 
 
 def _stated(tokens: list[Token], topic: Topic) -> Stated:

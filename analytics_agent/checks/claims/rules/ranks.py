@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from analytics_agent.checks.claims.meaning import ranks
+from analytics_agent.checks.claims.meaning import ranks, rows
 from analytics_agent.checks.claims.meaning.ranks import Rank
 from analytics_agent.checks.claims.meaning.rows import PICKED, Selection
 from analytics_agent.checks.claims.meaning.topic import Topic
@@ -20,6 +20,8 @@ _WITHIN = listed("in of among for during within")
 def wrong_rank(topic: Topic, reading: Reading) -> Iterator[str]:
     if reading.measure is topic.table.row_counter:
         return
+    if topic.clause.says("followed") and topic.clause.earlier:
+        yield from _wrong_successor(topic, reading)
     for rank in topic.ranks:
         is_of_rows = topic.table.has_choice and reading.selection.named
         if rank.word == "most" and not is_of_rows and rank.token is topic.clause.sentence[0]:
@@ -29,6 +31,15 @@ def wrong_rank(topic: Topic, reading: Reading) -> Iterator[str]:
             continue  # "The longest stay in Lyon" is Lyon's own maximum.
         elif not (_orders_labels(rank, topic) if is_of_rows else _is_held(rank, reading.measure)):
             yield from _wrong_place(rank, topic, reading)
+
+
+def _wrong_successor(topic: Topic, reading: Reading) -> Iterator[str]:
+    table, values = topic.table, reading.measure.values
+    pair = rows.select(topic.clause.earlier[0], table).rows | reading.selection.rows
+    ends = sorted(value for row in pair if (value := values[row]) is not None)
+    for row in table.rows if len(ends) == 2 and len(table.dimensions) == 1 else ():
+        if (value := values[row]) is not None and ends[0] < value < ends[1]:
+            yield f'"followed by" does not hold: {table.label(row)} lies between them'
 
 
 def _is_held(rank: Rank, measure: Measure) -> bool:

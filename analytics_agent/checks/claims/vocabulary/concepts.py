@@ -95,6 +95,8 @@ TRAITS = {
     "adult": "adult",
     "weekend": "weekend",
     "!weekend": "weekdays",
+    "shipped": "shipped dispatched",
+    "completed": "completed fulfilled",
     "workday": "business_day working_day workday",
     "net": "net",
 }
@@ -118,7 +120,7 @@ GENERIC = {
     "rate": "rate rates ratio likelihood probability chance likely",
     "change": "change delta diff difference gap yoy mom qoq",
     "distinct": "distinct unique",
-    "max": "max maximum",
+    "max": "max maximum at_most",
     "min": "min minimum",
 }
 
@@ -147,6 +149,7 @@ RELATED = {
         "duration": "length deliver wait day hour minute second millisecond",
         "wait": "deliver duration",
         "deliver": "late !late",
+        "completed": "deliver",
         "child": "age",
         "adult": "age",
         "review": "score",

@@ -50,7 +50,8 @@ VERBS = listed(
     happen exist belong differ hover fluctuate translate mark boast clock rake fulfil fulfill
     prefer opt complete open cross become became swing shift set ship used cut enrol
     enroll treat recruit screen study survey publish release stream sign join hire pick
-    respond answer submit issue file fly flew operate own rent reach boost push lift help"""
+    respond answer submit issue file fly flew operate own rent reach boost push lift help
+    make_up made_up add_up end_up rack_up pick_up sign_up take_up took_up break_down"""
 )
 NOUNS = listed(
     """data dataset database table file result query row record entry observation case sample
@@ -83,3 +84,8 @@ PLAIN = GRAMMAR | VERBS | NOUNS | ADJECTIVES
 RANGING = listed("range ranges ranged ranging vary varies varied varying")
 THROUGH = listed("to through until - –")
 WHOLE = listed("total all overall national nationally nationwide whole entire")
+# These are idle in "a big rise", but pick a group in "big orders".
+QUALITIES = listed(
+    """big large small huge tiny high low good bad poor positive negative expensive cheap fast slow
+    major key main frequent popular recent business home city"""
+)
