@@ -54,7 +54,7 @@ class Column:
     @property
     def field(self) -> str:
         """Vega-Lite reads a dot or a bracket as a path into a nested object."""
-        return re.sub(r"""([.\[\]\\'"])""", r"\\\1", self.name)
+        return re.sub(r"""([.\[\]'"])""", r"\\\1", self.name)
 
     @property
     def datum(self) -> str:
@@ -67,15 +67,20 @@ class Column:
 
 
 def columns_of(table: pa.Table) -> list[Column]:
-    columns = zip(table.column_names, map(_with_dates, table.columns), strict=True)
+    columns = zip(_names(table), map(_with_dates, table.columns), strict=True)
     return [Column(name, cells, _role(name, cells)) for name, cells in columns]
 
 
 def rows_of(table: pa.Table) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = pa.table(
-        [_drawable(cells) for cells in table.columns], table.column_names
+        [_drawable(cells) for cells in table.columns], _names(table)
     ).to_pylist()
     return rows
+
+
+def _names(table: pa.Table) -> list[str]:
+    """No escape gets a backslash through Vega-Lite's field names, so a look-alike stands in."""
+    return [name.replace("\\", "∖") for name in table.column_names]
 
 
 def _with_dates(cells: pa.ChunkedArray) -> pa.ChunkedArray:
