@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from analytics_agent.gateway.results import Cell
 
@@ -26,6 +26,8 @@ def exact_float(value: str | float) -> Cell:
 
 
 def unescaped(text: str) -> str:
+    if "\\" not in text:
+        return text
     return _ESCAPE.sub(lambda match: _ESCAPES.get(match[1], match[1]), text)
 
 
@@ -40,18 +42,10 @@ _READERS: Mapping[str, Callable[[str], Cell]] = {
 
 
 def rows_of(lines: bytes, types: Sequence[str]) -> list[list[Cell]]:
-    text = lines.decode()
-    fields = [line.split("\t") for line in text.split("\n")[:-1]]
+    cells = lines.decode().replace("\n", "\t").split("\t")[:-1]
     if not types:
-        return [[] for _ in fields]
-    has_escapes = "\\" in text
-    columns = []
-    for column, type_name in zip(zip(*fields, strict=True), types, strict=False):
-        read = _READERS.get(type_name)
-        if has_escapes:
-            columns.append([_cell(cell, read) for cell in column])
-        else:
-            columns.append(list(map(read, column) if read else column))
+        return [[] for _ in cells]
+    columns = (_column(cells[at :: len(types)], name) for at, name in enumerate(types))
     return list(map(list, zip(*columns, strict=True)))
 
 
@@ -62,9 +56,10 @@ def line_of(cell: bytes) -> memoryview:
     return memoryview(cell + b"\n")
 
 
-def _cell(text: str, read: Callable[[str], Cell] | None) -> Cell:
-    if text == NULL:
-        return None
-    if read:
-        return read(text)
-    return unescaped(text) if "\\" in text else text
+def _column(texts: list[str], type_name: str) -> Iterable[Cell]:
+    """Most columns have no NULL and no escape, and then cost no Python step for each cell."""
+    read = _READERS.get(type_name)
+    if "\\" not in "".join(texts):
+        return map(read, texts) if read else texts
+    read = read or unescaped
+    return [None if text == NULL else read(text) for text in texts]

@@ -24,8 +24,7 @@ class Collector:
     ) -> None:
         self._columns, self._types, self._max_rows = columns, types, max_rows
         self._spill, self._settings = spill, settings
-        self._first: list[bytes] = []
-        self._first_bytes = 0
+        self._first: list[memoryview] = []
         self._unwritten = bytearray()
         self._writer: Writer | None = None
         self._writing: asyncio.Future[None] | None = None
@@ -34,11 +33,9 @@ class Collector:
 
     async def add(self, lines: list[memoryview]) -> None:
         self._count(lines)
-        for line in lines[: self._max_rows - len(self._first)]:
-            if self._first_bytes > 2 * PREVIEW_BYTES:  # COPY's escapes at most double a text
-                break
-            self._first.append(bytes(line))
-            self._first_bytes += len(line)
+        wanted = lines[: self._max_rows - len(self._first)]
+        if wanted and sum(map(len, self._first)) < PREVIEW_BYTES * 2:  # COPY may double a text
+            self._first += wanted
         self._unwritten += b"".join(lines)
         if len(self._unwritten) >= _ROW_GROUP_BYTES:
             await self._write()
