@@ -194,7 +194,7 @@ def _sources_in(file: Path, root: Path) -> Iterator[Source]:
 @lru_cache(maxsize=MAX_SOURCES)
 def _sheets(workbook: Source, stamp: str | None) -> list[str]:
     """The stamp is part of the cache's key. A damaged workbook says so when it is read."""
-    from analytics_agent.sources.workbook import sheet_names
+    from analytics_agent.sources.formats.workbook import sheet_names
 
     try:
         with open_inside(workbook.root, workbook.files[0]) as file:

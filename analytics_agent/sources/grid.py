@@ -10,11 +10,22 @@ import numpy.typing as npt
 import pyarrow as pa
 
 HEAD_ROWS = 200
+SPACES = " \t\r\n\u00a0\u202f\u2009\u200b\u200e\ufeff"
+BLANK = f"{SPACES},;"
+"""A cell of nothing but these is what a spreadsheet leaves behind, and no content."""
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+
+def filled(row: Row) -> list[int]:
+    return [at for at, cell in enumerate(row.cells) if cell.strip(BLANK)]
+
+
+def summary(row: Row) -> str:
+    return ", ".join(row.cells[at].strip() for at in filled(row))
 
 
 @dataclass(frozen=True)

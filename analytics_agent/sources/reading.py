@@ -106,16 +106,16 @@ class Reading:
 def _reader(source: Source, options: ReadOptions) -> Reader:
     # Each format's libraries are imported only when a file of that format is read.
     if source.format == "parquet":
-        from analytics_agent.sources.parquet import ParquetReader
+        from analytics_agent.sources.formats.parquet import ParquetReader
 
         return ParquetReader(source, options)
     from analytics_agent.sources.tabular import TabularReader
 
     if source.format == "workbook":
-        from analytics_agent.sources.sheet import Sheet
+        from analytics_agent.sources.formats.sheet import Sheet
 
         return TabularReader(source, options, partial(Sheet, source.sheet))
-    from analytics_agent.sources.delimited import DelimitedFile
+    from analytics_agent.sources.formats.delimited import DelimitedFile
 
     return TabularReader(source, options, DelimitedFile)
 

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from typing import BinaryIO, Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from analytics_agent.errors import AnalyticsError, Code
-from analytics_agent.sources.body import Body
-from analytics_agent.sources.choices import Choice, choose
-from analytics_agent.sources.columns import Column, kinds, usual_kind
 from analytics_agent.sources.discovery import Source
 from analytics_agent.sources.files import open_inside
 from analytics_agent.sources.grid import Grid, Row
-from analytics_agent.sources.layout import find_layout
+from analytics_agent.sources.layout.body import Body
+from analytics_agent.sources.layout.head import find_layout
 from analytics_agent.sources.names import column_names
 from analytics_agent.sources.notices import Notices, listed, quoted
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.passes import Progress, Retyped, named_field
+from analytics_agent.sources.values.cells import Cells
+from analytics_agent.sources.values.choices import Choice, choose, report
+from analytics_agent.sources.values.columns import Column, kinds, usual_kind
 
 _SAMPLE_ROWS = 30
 
@@ -49,7 +49,7 @@ class TabularReader:
         open_file: Callable[[BinaryIO, ReadOptions, Notices], Opened],
     ) -> None:
         self._source, self._options, self._open_file = source, options, open_file
-        self._choices: dict[int, Choice] | None = None
+        self._choices: list[Choice] | None = None
 
     def names(self) -> list[str]:
         with self._opened(Notices()) as opened:
@@ -75,29 +75,15 @@ class TabularReader:
                 choices = self._choose(columns, opened)
                 used = self._choices = self._choices or choices
                 agreed = agreed and (settled or choices == used)
-                schema = pa.schema(
-                    named_field(columns[at].name, columns[at].header, choice.type)
-                    for at, choice in used.items()
-                )
                 progress.fraction = opened.fraction_read
                 # Once they disagree, empty batches still let the caller cancel and show progress.
-                arrays = [
-                    choice.convert(seen[at]) if agreed else pa.nulls(0, choice.type)
-                    for at, choice in used.items()
-                ]
-                yield pa.record_batch(arrays, schema=schema)
+                yield _batch(columns, used, seen if agreed else None)
             if not agreed or choices != used:
                 self._choices = choices
                 raise Retyped
             progress.fingerprint = opened.fingerprint()
         body.report(progress.notices)
-        # Why a column stayed text matters most, so that comes first.
-        for at, choice in sorted(choices.items(), key=lambda item: bool(item[1].spelling)):
-            column = columns[at]
-            for remark in chain(
-                choice.remarks, () if choice.spelling else column.labels.remarks(column.filled)
-            ):
-                progress.notices.add(remark, column.name)
+        report(columns, choices, progress.notices)
 
     @contextmanager
     def _opened(self, notices: Notices) -> Iterator[Opened]:
@@ -127,9 +113,19 @@ class TabularReader:
             if usual_kind(kind[cell] for cell in sample) == "text":
                 column.rule_out_spellings()
 
-    def _choose(self, columns: list[Column], opened: Opened) -> dict[int, Choice]:
-        """By the column's place. Trailing separators make no column."""
+    def _choose(self, columns: list[Column], opened: Opened) -> list[Choice]:
+        """Trailing separators make no column."""
         for at in opened.real_numbers & set(range(len(columns))):
             columns[at].has_real_numbers = True
         last = max((at for at, each in enumerate(columns) if each.header or each.filled), default=0)
-        return dict(enumerate(choose(columns[: last + 1], opened.separator, self._options)))
+        return choose(columns[: last + 1], opened.separator, self._options)
+
+
+def _batch(
+    columns: list[Column], choices: list[Choice], seen: list[Cells] | None
+) -> pa.RecordBatch:
+    fields, arrays = [], []
+    for at, choice in enumerate(choices):
+        fields.append(named_field(columns[at].name, columns[at].header, choice.type))
+        arrays.append(choice.convert(seen[at]) if seen else pa.nulls(0, choice.type))
+    return pa.record_batch(arrays, schema=pa.schema(fields))

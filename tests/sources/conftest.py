@@ -1,6 +1,6 @@
 import pytest
 
-from analytics_agent.sources import text
+from analytics_agent.sources.formats import text
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analytics_agent.errors import AnalyticsError
-from analytics_agent.sources import text
+from analytics_agent.sources.formats import text
 from tests.sources.loading import load
 
 # Each kind's values, and one that leaves its spelling in no doubt.

@@ -4,17 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.columns import kinds
-from analytics_agent.sources.grid import Grid, Row, flags
-from analytics_agent.sources.layout import BLANK, Layout, filled
+from analytics_agent.sources.grid import BLANK, Grid, Row, filled, flags
+from analytics_agent.sources.layout.head import Layout
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.spellings import numbers
+from analytics_agent.sources.values.columns import kinds
+from analytics_agent.sources.values.spellings import FAMILIES, numbers
 
 _TOTAL_WORDS = (
     "(?:sub-?)?tota(?:ls?|le|ux|al)|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|somme|suma|soma"
@@ -31,7 +32,6 @@ _NOTE = re.compile(
     r"|(generated|exported|printed|downloaded|data extracted|report generated)( on| by| at|:| \d)"
     r"|©|\*+ ?\w|# |```|end of |\(?\d+ (rows?|records?)\b"
 )
-_TYPED = ("number", "date", "time", "boolean")
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,11 @@ class Tail:
     after_blank: set[int]
     """The lines that follow an empty one."""
     read_again: Callable[[], Iterable[Grid]]
+    last_rows: list[Row]
 
-    def among(self, rows: list[Row]) -> list[Row]:
+    def rows(self) -> list[Row]:
         """Only a run of odd rows at the very end is in question, and never the table's first."""
-        start = len(rows)
+        rows, start = self.last_rows, len(self.last_rows)
         while (
             start and rows[start - 1].line > self.layout.body_line and self._is_odd(rows[start - 1])
         ):
@@ -59,13 +60,13 @@ class Tail:
         return []
 
     def _is_odd(self, row: Row) -> bool:
-        cells, label, typed = filled(row), _label(row), self.layout.columns_of(*_TYPED)
+        cells, label, typed = filled(row), _label(row), self.layout.columns_of(*FAMILIES)
         return bool(
             _TOTAL.search(label)
             or _STATISTIC.fullmatch(label)
             or _NOTE.match(label)
             or len(cells) == 1 < len(self.layout.headers)
-            or (typed and not any(self._kind(row, at) in _TYPED for at in typed))
+            or (typed and not any(self._kind(row, at) in FAMILIES for at in typed))
             or self._leaves_out(row, [0])
         )
 
@@ -76,13 +77,13 @@ class Tail:
             return label == "```" or bool(_NOTE.match(label) and self._starts_out_of_place(row))
         if _NOTE.match(label) and (lone or set_apart or self._starts_out_of_place(row)):
             return True
-        if any(self._kind(row, at) in _TYPED for at in filled(row)):
+        if any(self._kind(row, at) in FAMILIES for at in filled(row)):
             return False
         if lone and any(len(filled(each)) == 1 for each in self._rows_above(row)):
             return False
         is_sentence = len(label.split()) > 2
         if set_apart:
-            return lone or (is_sentence and bool(self.layout.columns_of(*_TYPED)))
+            return lone or (is_sentence and bool(self.layout.columns_of(*FAMILIES)))
         return self._starts_out_of_place(row) and (is_sentence or (lone and " " in label))
 
     def _is_total(self, row: Row, end_line: int) -> bool:
@@ -97,17 +98,19 @@ class Tail:
         ):
             return True
         columns = [at for at in self.layout.columns_of("number") if at in filled(row)]
-        if labelled:
-            return bool(columns) and any(self._are_sums(row, columns, end_line, tolerance=1e-3))
-        return (
-            not any(self._kind(row, at) == "text" for at in filled(row))
-            and bool(columns)
-            and self._leaves_out(row, [0])
-            and any(self._are_sums(row, columns, end_line, tolerance=1e-9))
-        )
+        has_words = any(self._kind(row, at) == "text" for at in filled(row))
+        if not columns or not (labelled or (self._leaves_out(row, [0]) and not has_words)):
+            return False
+        # Printed totals are rounded, and stand beside averages and shares.
+        sums = sum(self._are_sums(row, columns, end_line, tolerance=1e-3 if labelled else 1e-9))
+        return sums >= (1 if _JUST_TOTAL.fullmatch(label) else len(columns) / 2)
+
+    @cached_property
+    def _kinds(self) -> dict[str, str]:
+        return kinds([cell for row in self.last_rows for cell in row.cells], self.options)
 
     def _kind(self, row: Row, column: int) -> str:
-        return kinds([row.cells[column]], self.options)[row.cells[column]]
+        return self._kinds[row.cells[column]]
 
     def _rows_above(self, row: Row) -> list[Row]:
         return [each for each in self.layout.body if each.line < row.line]
@@ -120,7 +123,7 @@ class Tail:
     def _starts_out_of_place(self, row: Row) -> bool:
         """With words, where the table has numbers or dates."""
         at = filled(row)[0]
-        return at in self.layout.columns_of(*_TYPED) and self._kind(row, at) == "text"
+        return at in self.layout.columns_of(*FAMILIES) and self._kind(row, at) == "text"
 
     def _are_sums(
         self, row: Row, columns: list[int], end_line: int, tolerance: float

@@ -9,11 +9,11 @@ from typing import BinaryIO
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from analytics_agent.sources.files import sha256
+from analytics_agent.sources.formats.workbook import check_sheet, sheet_names
 from analytics_agent.sources.grid import HEAD_ROWS, Grid, Row
 from analytics_agent.sources.limits import bad_file
 from analytics_agent.sources.notices import Notices
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.workbook import check_sheet, sheet_names
 
 _CELLS_IN_A_GRID = 300_000
 

@@ -14,12 +14,17 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from analytics_agent.errors import AnalyticsError
-from analytics_agent.sources.dialect import Dialect, OpenQuote, detect_dialect, unclosed_quote
+from analytics_agent.sources.formats.dialect import (
+    Dialect,
+    OpenQuote,
+    detect_dialect,
+    unclosed_quote,
+)
+from analytics_agent.sources.formats.text import HashedFile, Unreadable, blocks
 from analytics_agent.sources.grid import HEAD_ROWS, Grid, Row, flags
 from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, check_columns, too_large
 from analytics_agent.sources.notices import Notices, Tally
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.text import HashedFile, Unreadable, blocks
 
 _LF, _CR = 10, 13
 _CELLS_IN_A_GRID = 1_000_000

@@ -8,13 +8,14 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.columns import kinds
-from analytics_agent.sources.grid import Grid, flags
-from analytics_agent.sources.layout import BLANK, Layout, filled, summary
+from analytics_agent.sources.grid import BLANK, Grid, filled, flags, summary
+from analytics_agent.sources.layout.head import Layout
+from analytics_agent.sources.layout.tail import Tail, subtotals
 from analytics_agent.sources.limits import bad_file
 from analytics_agent.sources.notices import EXAMPLES, Notices, Tally
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.tail import Tail, subtotals
+from analytics_agent.sources.values.columns import kinds
+from analytics_agent.sources.values.spellings import FAMILIES
 
 _TAIL_ROWS = 40
 
@@ -31,7 +32,7 @@ class Body:
         self._named = max((at + 1 for at, name in enumerate(layout.headers) if name), default=0)
         widths = Counter(len(row.cells) for row in layout.body).most_common(1)
         self._usual = max(self._width, widths[0][0] if widths else 0)
-        self._first = (layout.columns_of("text", "number", "date", "time", "boolean") or [0])[0]
+        self._first = (layout.columns_of("text", *FAMILIES) or [0])[0]
         self._found: defaultdict[str, Tally] = defaultdict(Tally)
         self._after_blank: set[int] = set()
 
@@ -112,7 +113,7 @@ class Body:
 
     def _without_tail(self, grid: Grid) -> Grid:
         rows = grid.slice(max(0, len(grid) - _TAIL_ROWS)).rows()
-        tail = Tail(self._layout, self._options, self._after_blank, self._read_again).among(rows)
+        tail = Tail(self._layout, self._options, self._after_blank, self._read_again, rows).rows()
         self._found["tail"].add([row.line for row in tail], map(summary, tail))
         return grid.slice(0, len(grid) - len(tail))
 

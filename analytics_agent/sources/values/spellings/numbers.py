@@ -9,7 +9,13 @@ import pyarrow.compute as pc
 
 from analytics_agent.sources.notices import listed, quoted
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.spellings.spelling import Spelling, Traits, Typing, is_empty, matching
+from analytics_agent.sources.values.spellings.spelling import (
+    Spelling,
+    Traits,
+    Typing,
+    is_empty,
+    matching,
+)
 
 _SPACE = " \u00a0\u202f\u2009"
 _WHOLE = r"(?:0|[1-9]\d*)"  # A leading zero makes a code.

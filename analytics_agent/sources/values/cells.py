@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from analytics_agent.sources.grid import flags
 from analytics_agent.sources.notices import EXAMPLES, Tally
-from analytics_agent.sources.spellings.spelling import Spelling
+from analytics_agent.sources.values.spellings.spelling import Spelling
 
 
 class Cells:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from analytics_agent.sources.cells import Cells
-from analytics_agent.sources.columns import Candidate, Column
-from analytics_agent.sources.labels import tidy
-from analytics_agent.sources.notices import listed, quoted
+from analytics_agent.sources.notices import Notices, listed, quoted
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.spellings.spelling import Spelling
+from analytics_agent.sources.values.cells import Cells
+from analytics_agent.sources.values.columns import Candidate, Column
+from analytics_agent.sources.values.labels import tidy
+from analytics_agent.sources.values.spellings.spelling import Spelling
 
 _TWO_READINGS = {
     "number": "kept as text, because a number like 1,234 or 1.234 has two readings. "
@@ -49,6 +49,15 @@ def choose(columns: Sequence[Column], separator: str, options: ReadOptions) -> l
         _choose(column, found, votes, separator, options)
         for column, found in zip(columns, fitting, strict=True)
     ]
+
+
+def report(columns: Sequence[Column], choices: Sequence[Choice], notices: Notices) -> None:
+    """Why a column stayed text matters most, so that comes first."""
+    pairs = zip(columns, choices, strict=False)
+    for column, choice in sorted(pairs, key=lambda pair: pair[1].spelling is not None):
+        about_text = () if choice.spelling else column.labels.remarks(column.filled)
+        for remark in (*choice.remarks, *about_text):
+            notices.add(remark, column.name)
 
 
 def _marks(candidate: Candidate) -> set[str]:

@@ -13,15 +13,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from analytics_agent.errors import AnalyticsError, Code
-from analytics_agent.sources.choices import choose
-from analytics_agent.sources.columns import Column
 from analytics_agent.sources.discovery import Source, current_files
 from analytics_agent.sources.files import open_inside, sha256
+from analytics_agent.sources.formats.parquet_types import storable
 from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, check_columns, too_large
 from analytics_agent.sources.names import column_names
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.parquet_types import storable
 from analytics_agent.sources.passes import Progress, named_field
+from analytics_agent.sources.values.choices import choose
+from analytics_agent.sources.values.columns import Column
 
 _BATCH_BYTES = 4 << 20
 _MAX_BATCH_ROWS = 32_768

@@ -10,12 +10,13 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.cells import Cells
-from analytics_agent.sources.labels import MAX_LABELS, Labels, composed
+from analytics_agent.sources.grid import SPACES
 from analytics_agent.sources.notices import Tally
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.spellings import MISSING_MARKERS, SPELLINGS
-from analytics_agent.sources.spellings.spelling import SPACES, Spelling, Traits, is_empty
+from analytics_agent.sources.values.cells import Cells
+from analytics_agent.sources.values.labels import MAX_LABELS, Labels, composed
+from analytics_agent.sources.values.spellings import MISSING_MARKERS, SPELLINGS
+from analytics_agent.sources.values.spellings.spelling import Spelling, Traits, is_empty
 
 _PROBE_CELLS = 2_000
 _MARKERS = pa.array(["", *MISSING_MARKERS])

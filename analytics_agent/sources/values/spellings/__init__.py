@@ -1,9 +1,11 @@
 """The ways in which values are written. A column takes one only if every cell of it fits."""
 
-from analytics_agent.sources.spellings import booleans, dates, numbers
-from analytics_agent.sources.spellings.spelling import Spelling
+from analytics_agent.sources.values.spellings import booleans, dates, numbers
+from analytics_agent.sources.values.spellings.spelling import Spelling
 
 SPELLINGS: tuple[Spelling, ...] = (*numbers.SPELLINGS, *dates.SPELLINGS, *booleans.SPELLINGS)
+
+FAMILIES: frozenset[str] = frozenset(spelling.family for spelling in SPELLINGS)
 
 # In lower case. They mean NULL only among typed values: `NA` is also Namibia.
 MISSING_MARKERS = (

@@ -14,8 +14,6 @@ Family: TypeAlias = Literal["number", "date", "time", "boolean"]
 Traits: TypeAlias = defaultdict[str, set[Any]]
 """What a column's values have shown so far, such as `scale: {0, 2}` or `unit: {"$"}`."""
 
-SPACES = " \t\r\n\u00a0\u202f\u2009\u200b\u200e\ufeff"
-
 
 @dataclass(frozen=True)
 class Typing:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.cells import Cells
+from analytics_agent.sources.grid import SPACES
 from analytics_agent.sources.notices import Tally, listed, quoted
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.spellings.spelling import SPACES
+from analytics_agent.sources.values.cells import Cells
 
 MAX_LABELS = 500
 

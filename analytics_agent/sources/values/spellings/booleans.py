@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.spellings.spelling import Spelling, Traits, Typing
+from analytics_agent.sources.values.spellings.spelling import Spelling, Traits, Typing
 
 # As Excel writes them in its languages.
 _WORDS = dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), True)

@@ -9,7 +9,13 @@ import pyarrow.compute as pc
 
 from analytics_agent.sources.grid import flags
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.spellings.spelling import Spelling, Traits, Typing, is_empty, matching
+from analytics_agent.sources.values.spellings.spelling import (
+    Spelling,
+    Traits,
+    Typing,
+    is_empty,
+    matching,
+)
 
 # English, German, French, Spanish, Portuguese, Italian and Dutch.
 _MONTH_NAMES = (

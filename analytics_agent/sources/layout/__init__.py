@@ -1,0 +1,1 @@
+"""Which rows are the table: titles, header, body and tail."""

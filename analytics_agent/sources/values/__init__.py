@@ -1,0 +1,1 @@
+"""Each column's type, from the evidence of all its cells."""
