@@ -26,14 +26,7 @@ class Column:
 
     @property
     def heading(self) -> str:
-        """`average_price_brl` is "Average price (BRL)"."""
-        words = self.name.replace("_", " ").strip()
-        measure, _, unit = words.rpartition(" ")
-        if measure and unit in ("pct", "percent"):
-            words = f"{measure} (%)"
-        elif measure and unit in CURRENCIES.get(unit, ()):
-            words = f"{measure} ({unit.upper()})"
-        return words[:1].upper() + words[1:]
+        return heading(self.name)
 
 
 @dataclass(frozen=True)
@@ -42,6 +35,17 @@ class Excerpt:
     rows: dict[int, list[str]]
     """By their index in the whole result."""
     left_out: str
+
+
+def heading(name: str) -> str:
+    """`average_price_brl` is "Average price (BRL)"."""
+    words = name.replace("_", " ").strip()
+    measure, _, unit = words.rpartition(" ")
+    if measure and unit in ("pct", "percent"):
+        words = f"{measure} (%)"
+    elif measure and unit in CURRENCIES.get(unit, ()):
+        words = f"{measure} ({unit.upper()})"
+    return words[:1].upper() + words[1:]
 
 
 def table_of(result: Result) -> Excerpt:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from analytics_agent.checks.claims import Cited, Figure, check_claim
 from analytics_agent.checks.validation.claims import Claim
@@ -11,8 +12,10 @@ from analytics_agent.runtime.evidence import cite
 from analytics_agent.runtime.session import Session
 
 MAX_RESULTS = 300
-MAX_CELLS = 1_000_000
+_MAX_CELLS = 500_000
 _SMALL_CELLS = 20_000
+_LARGE_CELLS = 200_000
+_COMPARISONS = 4_000_000
 
 
 async def check_drafts(
@@ -20,23 +23,19 @@ async def check_drafts(
 ) -> tuple[list[Claim], list[str]]:
     """The claims, and the executions whose results could not be searched."""
     results = await _results(session, registered)
+    small = [one for one in results if _cells(one) <= _SMALL_CELLS]
+    cited = await _cited(session, small, _MAX_CELLS)
     claims = [Claim(text, ()) for text in texts]
-    cited: list[Cited] = []
-    unsearched, room = [], MAX_CELLS
-    # Most figures come from small results, and a large one takes time to read.
-    for large in (False, True):
-        for execution in (one for one in results if (_cells(one) > _SMALL_CELLS) == large):
-            if _cells(execution) <= room and (one := await _cited(session, execution)):
-                cited.append(one)
-                room -= _cells(execution)
-            else:
-                unsearched.append(execution.id)
-        claims = await asyncio.to_thread(_bound, claims, cited, registered)
-        if not any(claim.unbound for claim in claims) or all(
-            _cells(one) <= _SMALL_CELLS for one in results
-        ):
-            break
-    return claims, unsearched
+    claims = await asyncio.to_thread(_bound, claims, cited, registered)
+    # Most figures come from small results, and a large one costs time for every figure.
+    if any(claim.unbound for claim in claims):
+        figures = sum(len(claim.figures) for claim in claims)
+        room = min(_LARGE_CELLS, _COMPARISONS // figures)
+        if large := await _cited(session, [e for e in results if _cells(e) > _SMALL_CELLS], room):
+            cited += large
+            claims = await asyncio.to_thread(_bound, claims, cited, registered)
+    searched = {one.execution.id for one in cited}
+    return claims, [one.id for one in results if one.id not in searched]
 
 
 def _bound(claims: list[Claim], cited: list[Cited], registered: Sequence[Evidence]) -> list[Claim]:
@@ -65,11 +64,14 @@ async def _results(session: Session, registered: Sequence[Evidence]) -> list[Exe
     return list(distinct.values())
 
 
-async def _cited(session: Session, execution: Execution) -> Cited | None:
-    try:
-        return await cite(session, execution)
-    except AnalyticsError:
-        return None
+async def _cited(session: Session, executions: list[Execution], room_cells: int) -> list[Cited]:
+    cited = []
+    for execution in executions:
+        if _cells(execution) <= room_cells:
+            with suppress(AnalyticsError):  # its stored result is gone
+                cited.append(await cite(session, execution))
+                room_cells -= _cells(execution)
+    return cited
 
 
 def _cells(execution: Execution) -> int:

@@ -115,9 +115,10 @@ async def test_a_changed_file_is_tried_for_whether_the_figure_still_holds(sales,
 
 async def test_a_file_that_is_gone_or_broken_blocks(sales, host, execution):
     sales.write_text('id,region,revenue\n1,"North,1200\n')
-    assert await validated(host, TRUE) == ("blocked", ["STALE_SOURCE"])
+    undecided = ["CHECK_FAILED"] * 2  # duplicates and missingness have no table to look at
+    assert await validated(host, TRUE) == ("blocked", ["STALE_SOURCE", *undecided])
     sales.unlink()
-    assert await validated(host, TRUE) == ("blocked", ["MISSING_SOURCE"])
+    assert await validated(host, TRUE) == ("blocked", ["MISSING_SOURCE", *undecided])
 
 
 async def test_copied_rows_matter_where_they_are_counted(sales, host):
@@ -151,6 +152,7 @@ async def test_gaps_matter_in_used_columns_that_nobody_dealt_with(sales, host):
     assert await validated(host, "There were 5 sales.") == ("validated", [])
     await host("query_data", sql=BY_REGION)
     assert await validated(host, TRUE) == ("warnings", ["MISSING_VALUES"])
+    assert (await validated(host, f"{TRUE} No region wants less revenue."))[0] == "warnings"
     disclosed = await validated(host, f"{TRUE} Some sales have no revenue.")
     assert disclosed == ("validated", ["MISSING_VALUES"])
     await host("query_data", sql=BY_REGION.replace("GROUP", "WHERE revenue IS NOT NULL GROUP"))
@@ -220,6 +222,16 @@ async def test_a_figure_is_found_past_the_preview_of_a_large_result(folder, host
     await host("query_data", sql="SELECT * FROM stores ORDER BY 1")
     reply = await host("validate_analysis", claim_texts=["store11000x had revenue of 177,000."])
     assert (reply["status"], reply["figures"][0]["cells"][0]["row"]) == ("validated", 11_000)
+
+
+async def test_a_result_too_large_to_search_is_named_and_can_be_cited(folder, host, monkeypatch):
+    monkeypatch.setattr("analytics_agent.runtime.drafts._SMALL_CELLS", 1)
+    monkeypatch.setattr("analytics_agent.runtime.drafts._LARGE_CELLS", 1)
+    execution = (await host("query_data", sql="SELECT name, price FROM items"))["execution_id"]
+    claim = "The price of plum is 0.30."
+    assert await validated(host, claim) == ("blocked", ["UNSUPPORTED_FIGURE", "UNSEARCHED_RESULT"])
+    await fact(host, claim, execution)
+    assert await validated(host, f"# Fruit\n\n{claim}") == ("validated", [])
 
 
 async def test_a_long_draft_s_reply_is_bounded_and_keeps_what_failed(host, execution):

@@ -62,7 +62,7 @@ async def _run(check: Check, analysis: Analysis) -> list[Issue]:
         async for issue in check(analysis):
             issues.append(issue)
     except (AnalyticsError, TooComplex, RecursionError) as error:
-        why = error if isinstance(error, AnalyticsError) else "A query is too complex to follow."
+        why = error.message if isinstance(error, AnalyticsError) else "A query is too complex."
         message = f"`{check.__name__}` could not finish. {why}"
         issues.append(Issue(code="CHECK_FAILED", severity="undecided", message=message))
     return [issue.model_copy(update={"check": check.__name__}) for issue in issues]

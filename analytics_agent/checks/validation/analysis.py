@@ -11,6 +11,7 @@ from analytics_agent.catalog.records import Catalog
 from analytics_agent.checks.claims import Figure
 from analytics_agent.checks.query.blocks import Query
 from analytics_agent.checks.validation.claims import Claim
+from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway import statements
 from analytics_agent.ledger.reader import Reader
 from analytics_agent.ledger.records import Evidence, Execution, SessionRecord, SourceVersion
@@ -77,6 +78,12 @@ class Analysis:
         groups = [behind[execution_id]] if execution_id else behind.values()
         for statement in {one.id: one for group in groups for one in group}.values():
             yield statement, Query(self._trees[statement.id].tree, self.catalog)
+
+    def require_profiles(self) -> None:
+        """A check that reads profiles must not pass a table that has none."""
+        for source in self.grounds.sources.values():
+            if source.table_name not in self.catalog.tables:
+                raise AnalyticsError(Code.NOT_FOUND, f"{source.path} has no profile now.")
 
     def source_of(self, table: str) -> str | None:
         """The id of the version of a table that was read."""

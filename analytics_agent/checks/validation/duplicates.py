@@ -50,6 +50,7 @@ async def duplicates(analysis: Analysis) -> AsyncIterator[Issue]:
     for name, key in analysis.duplicate_keys.items():
         if issue := await _repeated_keys(analysis, name, key):
             yield issue
+    analysis.require_profiles()
 
 
 def _weighed(query: Query, passes_rows_on: bool) -> Iterator[TableProfile]:
