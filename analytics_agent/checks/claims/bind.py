@@ -6,7 +6,7 @@ from enum import IntEnum
 from analytics_agent.checks.claims import explain
 from analytics_agent.checks.claims.meaning import ranks
 from analytics_agent.checks.claims.meaning.topic import Topic
-from analytics_agent.checks.claims.prose.words import STATISTICS
+from analytics_agent.checks.claims.prose.words import ENTITIES, STATISTICS, knows
 from analytics_agent.checks.claims.readings import readings
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.readings.comparisons import compare
@@ -114,8 +114,11 @@ def bind_across(topic: Topic, bound: list[Outcome]) -> Outcome | None:
 
 def _best_named(topic: Topic, found: list[Reading]) -> list[Reading]:
     quantity = topic.quantity
+    # In "late orders score 2.27" the orders only say whose score it is.
     if quantity.is_bare and not quantity.is_whole and not quantity.grouped:
-        found = [r for r in found if r.derivation or not r.measure.is_count] or found
+        named = [r for r in found if any(knows(r.measure.names, k) for k in topic.near - ENTITIES)]
+        if any(not reading.measure.is_count for reading in named):
+            found = [r for r in found if r.derivation or not r.measure.is_count]
     single = dict.fromkeys(reading.measure for reading in found if len(reading.measures) == 1)
     best = topic.best_named(list(single))
     return [reading for reading in found if reading.measures[1:] or reading.measure in best]

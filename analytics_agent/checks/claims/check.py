@@ -26,7 +26,8 @@ def check_sentences(text: str, cited: Sequence[Cited]) -> list[tuple[Sentence, C
     The figures' spans are places in `text`.
     """
     tables = [one.table for one in cited if one.result.rows and one.result.columns]
-    checks, around, last = [], Surroundings(), ""
+    span = next((table.span for table in tables if table.span), ())
+    checks, around, last = [], Surroundings(span=span), ""
     for sentence in split_sentences(text):
         continues = sentence.text.partition(" ")[0].lower() in plain.PRONOUNS
         setting = last if continues and last else sentence.lead

@@ -5,7 +5,7 @@ from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import Measure
 from analytics_agent.checks.claims.rules.strangers import stranger
 
-_HINT_ROWS = 10_000
+_HINT_ROWS = 2_000
 _SUFFIXES = {"percent": "%", "points": " points", "multiple": "x", "plain": ""}
 
 
@@ -37,9 +37,12 @@ def no_cell(topic: Topic) -> str:
 def _hint(topic: Topic, likeliest: list[Measure]) -> str:
     """A cell that the figure does fit. It supports nothing, but often shows the slip."""
     quantity, table = topic.quantity, topic.table
+    reach = quantity.step + 0.02 * abs(quantity.value)
     for measure in () if quantity.hedge else dict.fromkeys([*likeliest, *table.measures]):
         if factor := measure.factor(quantity):
             for row, value in enumerate(measure.values[:_HINT_ROWS]):
-                if value is not None and quantity.holds(value * factor):
+                if value is None or abs(value * factor - quantity.value) > reach:
+                    continue
+                if quantity.holds(value * factor):
                     return f"; {topic.clause.figure.text} fits {table.address(row, measure)}"
     return ""

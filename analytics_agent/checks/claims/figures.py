@@ -16,6 +16,7 @@ from analytics_agent.checks.claims.prose.tokens import Token, tokenize
 from analytics_agent.checks.claims.records import Figure
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
+from analytics_agent.checks.claims.vocabulary.concepts import GENERIC
 
 MAX_SENTENCE_FIGURES = 40
 MAX_SENTENCE_CHARACTERS = 2_000
@@ -96,7 +97,8 @@ def _topics(
     labels = frozenset(
         token.start
         for token in (*tokens, *lead)
-        if token.key in values or any(span.start <= token.start < span.end for span in spans)
+        if token.key not in GENERIC
+        and (token.key in values or any(span.start <= token.start < span.end for span in spans))
     )
     for table, (own, led) in marked.items():
         clauses = split_clauses(mark_context(own, table), led)

@@ -34,7 +34,12 @@ def _runs(clauses: list[Clause]) -> Iterator[list[Clause]]:
 
 
 def _around(run: list[Clause]) -> list[Token]:
-    return [*run[0].head, *run[-1].tail, *run[-1].remark]
+    """The words before and after a run, without spans such as "Jan–Aug", which are no list."""
+    tokens = [*run[0].head, *run[-1].tail, *run[-1].remark]
+    dashes = [at for at, token in enumerate(tokens) if token.word in ("-", "–")]
+    return [
+        t for at, t in enumerate(tokens) if t.period is None or not {at - 1, at + 1} & {*dashes}
+    ]
 
 
 def _in_time_order(run: list[Clause]) -> list[Clause]:
@@ -72,8 +77,9 @@ def _deal_columns(run: list[Clause], table: Table) -> None:
             groups.append([])
         elif token.key in names or token.word in comparing.SUPERLATIVES:
             groups[-1].append(token)
-    groups = [group for group in groups if group]
-    if len(groups) == len(run):
+    groups = [group for group in groups if group][-len(run) :]
+    is_list = any(token.word in ("and", "vs") for token in run[0].head)
+    if is_list and len(groups) == len(run) and run[0].preposition != "from":
         for clause, group in zip(run[1:], groups[1:], strict=True):
             run[0].head = [token for token in run[0].head if token not in group]
             clause.head = [*group, *clause.head]

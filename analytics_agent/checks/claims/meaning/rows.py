@@ -50,7 +50,8 @@ def mentions(clause: Clause, *, inherit: bool = True) -> dict[str, list[Token]]:
             if token.rows and not (scope is clause.remark and is_other_side(token, scope)):
                 # A word that two columns hold, as a city and its state can, means the first free.
                 name = min(token.rows, key=lambda name: name in here)
-                here.setdefault(name, []).append(token)
+                if all(other.rows[name] != token.rows[name] for other in here.setdefault(name, [])):
+                    here[name].append(token)
         coarsest = min((PARTS.index(name) for name in found if name in PARTS), default=len(PARTS))
         for name, tokens in here.items():
             if name not in PARTS or PARTS.index(name) <= coarsest:
@@ -88,9 +89,9 @@ def select(clause: Clause, table: Table, *, inherit: bool = True) -> Selection:
     if len(table.rows) > 1 and _is_baseline(clause):
         return baseline(clause, selection, table) or selection.narrowed(PICKED, frozenset())
     is_latest = clause.says("latest", "last", "final", "recent")
-    is_end = clause.preposition == "to" and any(
-        t.word in comparing.MOVEMENTS for t in clause.sentence
-    )
+    moves = any(token.word in comparing.MOVEMENTS for token in clause.sentence)
+    follows = any(other.preposition == "from" for other in clause.earlier[:1])
+    is_end = clause.preposition == "to" and (moves or follows) and not clause.is_range
     if table.calendar.parts and not selection.times and (is_latest or is_end):
         return at_end(selection, table, -1)
     return selection

@@ -1,5 +1,6 @@
 """What a figure is said to measure, and which columns that names best."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from analytics_agent.checks.claims.meaning import ranks, rows
 from analytics_agent.checks.claims.meaning.clauses import Clause
 from analytics_agent.checks.claims.meaning.relations import Difference, difference
 from analytics_agent.checks.claims.prose import words
+from analytics_agent.checks.claims.prose.periods import Period
 from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.prose.words import ENTITIES, STATISTICS, knows
 from analytics_agent.checks.claims.results.measures import FORMAL, UNSPECIFIC, Measure
@@ -28,6 +30,8 @@ class Surroundings:
     """The keys of the headings and introductions before it."""
     is_dated: bool = False
     """Whether those name a period."""
+    span: Sequence[Period] = ()
+    """The first and last dates of all the data, if a cited result has them."""
 
 
 class Topic:
@@ -67,7 +71,10 @@ class Topic:
         has_noun = self.counts or keys_of(clause.noun) & ENTITIES
         if clause.is_denominator or has_noun or keys_of(own) & naming:
             return own
-        listed = [other for other in clause.later[:1] if not keys_of(other.head)]
+        before = clause.sentence[: clause.sentence.index(clause.figure)][-2:-1]
+        if clause.is_aside and self.quantity.kind == "plain" and keys_of(before) & naming:
+            return [*own, *before]
+        listed = [c for c in clause.later[:1] if not keys_of(c.head) and not keys_of(clause.tail)]
         for other in (*self._hosts, *listed):
             taken = [token for token in other.own if token.key in naming | ENTITIES]
             alike = other.quantity.is_like(self.quantity)
@@ -103,8 +110,14 @@ class Topic:
         clause = self.clause
         if clause.is_denominator:
             return []
-        others = self._hosts if self.counts else (*self._hosts, *clause.later)
+        is_finished = self.counts or keys_of(clause.tail)
+        others = self._hosts if is_finished else (*self._hosts, *clause.later)
         return [*(other.own for other in others), clause.setting, clause.remark]
+
+    def denies(self, measure: Measure) -> frozenset[str]:
+        """Its words that are the opposite of a column's: "on time" for `late`."""
+        own = keys_of(self.clause.own)
+        return frozenset() if "missing" in own else own & {*map(words.opposite, measure.names)}
 
     def names(self, measure: Measure) -> bool:
         return any(knows(measure.names, key) for key in self.said - FORMAL)

@@ -31,8 +31,10 @@ def stem(word: str) -> str:
 
 
 def label_stem(word: str) -> str:
-    """A word of a label, in which `min` is "minutes"."""
-    return UNITS[word].name if len(word) > 2 and word in UNITS else stem(word)
+    """A word of a label: `min` is "minutes" and `toy` "toys", but `processing` not "processed"."""
+    if len(word) > 2 and word in UNITS:
+        return UNITS[word].name
+    return word if word.endswith(("ed", "ing")) else stem(word)
 
 
 def _stems(phrase: str) -> str:

@@ -29,7 +29,7 @@ def levels(topic: Topic, measure: Measure, selection: Selection) -> Iterator[Rea
     yield Reading(value, [found], selection, str(found) if size > 1 else "")
     if size > 1 and is_mean and _is_per_row(topic, measure):
         yield Reading(value / size, [found], selection, f"{found} / {size}", frozenset(["average"]))
-    contrary = frozenset(map(words.opposite, measure.names)) & keys_of(clause.own)
+    contrary = topic.denies(measure)
     if contrary and topic.quantity.kind == "percent":
         yield Reading(100 - value, [found], selection, f"100% - {found}", contrary)
 

@@ -1,4 +1,4 @@
-"""Two columns of the same rows: a rate, an amount per order, or both added up."""
+"""Two columns of the same rows: a rate, a remainder, an amount per order, or both added up."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,8 @@ from analytics_agent.checks.claims.results.measures import Measure
 def quotients(topic: Topic, measure: Measure, selection: Selection) -> Iterator[Reading]:
     clause, table = topic.clause, topic.table
     is_percent = topic.quantity.kind == "percent"
-    if not (is_percent or clause.says("per", "average", "and", "plus", "including")):
+    contrary = topic.denies(measure)
+    if not (is_percent or contrary or clause.says("per", "average", "and", "plus", "including")):
         return
     if not _is_tally(measure) or not (top := amount(measure, selection, table)):
         return
@@ -21,7 +22,9 @@ def quotients(topic: Topic, measure: Measure, selection: Selection) -> Iterator[
         if other is measure or not _is_tally(other):
             continue
         bottom = amount(other, selection, table)
-        if bottom and bottom.value:
+        if bottom and bottom.value and contrary:
+            yield from _rest(topic, top, bottom, selection, contrary)
+        elif bottom and bottom.value:
             yield from (_rate if is_percent else _per_or_plus)(topic, top, bottom, selection)
 
 
@@ -44,6 +47,19 @@ def _rate(topic: Topic, top: Amount, bottom: Amount, selection: Selection) -> It
     is_part = any(knows(telling, key) for key in topic.near - base)
     if is_part and (is_whole or _named(bottom.measure, base)):
         yield Reading(100 * top.value / bottom.value, [top, bottom], selection, f"{top} / {bottom}")
+
+
+def _rest(
+    topic: Topic, part: Amount, whole: Amount, selection: Selection, contrary: frozenset[str]
+) -> Iterator[Reading]:
+    """Those that were not late: a count, less the count that has one more filter."""
+    is_within = {*whole.measure.recipe.conditions} < {*part.measure.recipe.conditions}
+    if is_within and part.measure.is_count and whole.measure.is_count:
+        value, derivation = whole.value - part.value, f"{whole} - {part}"
+        if topic.quantity.kind == "percent":
+            value, derivation = 100 * value / whole.value, f"100% - {part} / {whole}"
+        if topic.quantity.is_bare or topic.quantity.kind == "percent":
+            yield Reading(value, [whole, part], selection, derivation, contrary)
 
 
 def _per_or_plus(

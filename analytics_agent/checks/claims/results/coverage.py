@@ -1,5 +1,6 @@
 """The time that a column covers, as its name, its filters and its row's dates tell."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import TypeAlias
@@ -32,7 +33,7 @@ class Stated:
 
 
 class Coverage:
-    def __init__(self, measure: Measure, dates: list[Period]) -> None:
+    def __init__(self, measure: Measure, dates: Sequence[Period]) -> None:
         self.measure, self.conditions = measure, measure.recipe.conditions
         self.dates = sorted(filter(None, dates), key=periods.order)
         self.starts = sorted({c.start for c in self.conditions if c.start})
@@ -56,7 +57,7 @@ class Coverage:
                 return False
             wanted = [period for period in wanted if period.keys() - named.keys()]
         for part in ("month", "quarter", "weekday", "hour"):
-            wanted = self._beyond(part, wanted, stated.is_range)
+            wanted = self._beyond(part, wanted, stated)
         if not wanted:
             return True
         if measure.recipe.opaque and not self.conditions:
@@ -64,7 +65,7 @@ class Coverage:
             return all(str(number) in written for period in wanted for number in period.values())
         return self._fits_dates(wanted, stated) or self._fits_filters(wanted, stated)
 
-    def _beyond(self, part: str, wanted: list[Period], is_range: bool) -> list[Period]:
+    def _beyond(self, part: str, wanted: list[Period], stated: Stated) -> list[Period]:
         """What is left to explain after a filter such as `extract(month FROM d) <= 8`."""
         passing = [c.part[1] for c in self.conditions if c.part and c.part[0] == part]
         explained = _YEAR_PARTS if part in _YEAR_PARTS else {part}
@@ -78,9 +79,9 @@ class Coverage:
         else:
             allowed = {number or 7 for number in allowed} if part == "weekday" else allowed
             values = {period[part] for period in having}
-        if allowed != values and not (
-            is_range and allowed == {*range(min(values), max(values) + 1)}
-        ):
+        low = 1 if stated.opening in _CLOSING else min(values)
+        is_span = stated.is_range or stated.opening in _CLOSING
+        if allowed != values and not (is_span and allowed == {*range(low, max(values) + 1)}):
             return wanted
         rest = ({p: n for p, n in period.items() if p not in explained} for period in wanted)
         return [period for period in rest if period]

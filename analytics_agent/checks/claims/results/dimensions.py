@@ -169,7 +169,11 @@ class Calendar:
         return periods.extent({p: n for p in ("year", part) if (n := _part(moment, p))})
 
     def order(self, row: int) -> tuple[int, ...]:
-        return periods.order(self.moments[row])
+        return self._orders[row]
+
+    @cached_property
+    def _orders(self) -> list[tuple[int, ...]]:
+        return list(map(periods.order, self.moments))
 
 
 def _part(moment: Period, part: str) -> int | None:

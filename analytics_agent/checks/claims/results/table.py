@@ -118,7 +118,7 @@ class Table:
         """Whether a sentence must say which row it means: there are, or could be, several."""
         labels = [self.recipes[at] for at in self._label_positions]
         has_label = any(recipe.grounded and not recipe.opaque for recipe in labels)
-        is_looked_up = self.is_listing and self.is_complete and bool(self.recipes[0].conditions)
+        is_looked_up = self.is_listing and self.is_complete
         return len(self.rows) > 1 or (has_label and not is_looked_up)
 
     @cached_property
@@ -139,6 +139,12 @@ class Table:
     @cached_property
     def conditions(self) -> list[Condition]:
         return list(dict.fromkeys(c for recipe in self.recipes for c in recipe.conditions))
+
+    @property
+    def span(self) -> list[Period]:
+        """The first and last dates, if it is a summary of unfiltered data that has both."""
+        is_summary = len(self.dates) == 2 and not self.has_choice and not self.conditions
+        return [column[0] for column in self.dates] if is_summary else []
 
     @cached_property
     def filter_values(self) -> frozenset[str]:

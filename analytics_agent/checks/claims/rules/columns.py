@@ -21,6 +21,7 @@ def wrong_column(topic: Topic, reading: Reading) -> Iterator[str]:
         if measure.names & {"max", "min"} and not _asks_for_extreme(topic, measure):
             yield f"`{measure.name}` is an extreme that the sentence does not ask for"
     if not reading.derivation:
+        yield from _other_money(topic, reading.measure)
         yield from _wrong_statistic(topic, reading.measure)
 
 
@@ -33,6 +34,17 @@ def _unsaid(measure: Measure, said: frozenset[str]) -> list[str]:
     if not recipe.opaque and all(c.routine or c.start or c.end for c in recipe.conditions):
         marked -= (words.TRAITS - recipe.inputs - recipe.keys) if measure.is_count else set()
     return sorted(key for key in marked - measure.routine_keys if not is_said(key, said))
+
+
+def _other_money(topic: Topic, measure: Measure) -> Iterator[str]:
+    """Words for money stand in for each other, but not where the result tells them apart."""
+    rivals = frozenset().union(
+        *(other.alias for other in topic.table.measures if other.is_additive)
+    )
+    rivals |= {"cost"} if "revenue" in measure.alias else set()
+    if measure.is_additive and not measure.percent and measure.is_money:
+        for key in topic.near & concepts.MONEY & rivals - measure.lexicon:
+            yield f'`{measure.name}` is not the "{key}"'
 
 
 def _asks_for_extreme(topic: Topic, measure: Measure) -> bool:
@@ -58,6 +70,9 @@ def _wrong_statistic(topic: Topic, measure: Measure) -> Iterator[str]:
         yield f"{name} is no count"
     if "count" in topic.near - measure.alias and measure.is_money and not topic.quantity.currencies:
         yield f"{name} is no count"
+    roles = topic.near & ({"share", "rate"} if measure.is_count else {"share"}) - measure.lexicon
+    if roles and topic.quantity.is_bare and not topic.counts and not measure.percent:
+        yield f"{name} is no {min(roles)}"
     per = keys_of(clause.after("per")) & ENTITIES - topic.table.keys
     if per and measure.is_additive and not measure.percent:
         yield f"{name} is a total, not an amount per {min(per)}"

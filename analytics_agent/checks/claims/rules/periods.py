@@ -32,7 +32,8 @@ def wrong_period(topic: Topic, reading: Reading) -> Iterator[str]:
         if token.period and not any(contains(token.period, day) for day in dates):
             yield f"No date in the result is {token.text}"
     for measure in measures:
-        coverage = Coverage(measure, dates)
+        is_of_all_time = tokens[1:] and not any(c.start or c.end for c in measure.recipe.conditions)
+        coverage = Coverage(measure, dates or (topic.around.span if is_of_all_time else ()))
         if word := _wrong_grain(topic, reading, measure, coverage):
             yield f'Nothing in the query makes `{measure.name}` "{word}"'
         if part := _cut_short(topic, reading, coverage):
@@ -100,11 +101,13 @@ def _unsaid(topic: Topic, measure: Measure, coverage: Coverage) -> str | None:
     if measure.period and not measure.is_change and not topic.difference:
         is_implied = clause.says("earlier", "previous", "prior") or clause.preposition == "from"
         return None if is_implied and is_dated else "the period in its name"
+    for condition in measure.recipe.conditions:
+        if condition.part and not topic.around.is_dated:
+            is_row = condition.part[0] in topic.selection.named
+            if not is_row and not any(voice <= topic.said for voice in condition.voices):
+                return condition.text
     if is_dated:
         return None
-    for condition in measure.recipe.conditions:
-        if condition.part and not any(voice <= topic.said for voice in condition.voices):
-            return condition.text
     start, end = coverage.window
     is_short = start and end and (end - start).days <= 366
     return f"{start} up to {end}" if is_short and not measure.is_change else None

@@ -16,7 +16,8 @@ from analytics_agent.checks.claims.vocabulary.units import UNITS
 
 _ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | frozenset(concepts.GENERIC) | {"amount"}
 _NOUN_ENDING = re.compile(r"(\w{4,})(er|ment)s?")
-_CLAUSE_BREAKS = listed(": ; — – but")
+_CLAUSE_BREAKS = listed(": ; — – , but")
+_RESTRICTING = listed("in for from among at on of during with by to")
 _AFTER_PREDICATE = listed(", : ; — – ( at with")
 
 
@@ -34,7 +35,8 @@ def stranger(topic: Topic, lexicon: frozenset[str], *, is_named: bool) -> Token 
     lexicon |= topic.table.keys
     preamble = _preamble(topic) if is_named else []
     for token in (*topic.subject, *_inherited_labels(topic)):
-        if not token.is_content or knows(lexicon, token.key):
+        is_comment = token in preamble and token.start not in topic.around.labels
+        if not token.is_content or is_comment or knows(lexicon, token.key):
             continue
         if token.key.isdecimal():
             if _is_tag(token, topic.clause.own):
@@ -45,7 +47,7 @@ def stranger(topic: Topic, lexicon: frozenset[str], *, is_named: bool) -> Token 
             or _narrows(token, topic.clause)
         ):
             return token
-        elif token.key not in _ALWAYS_KNOWN and token not in preamble:
+        elif token.key not in _ALWAYS_KNOWN:
             if _is_left_out(token, lexicon) or _is_part_of_name(token, topic.clause, lexicon):
                 continue
             is_telling = token.negated or token.key in words.CONCEPT_KEYS | topic.table.lexicon
@@ -84,15 +86,23 @@ def _inherited_labels(topic: Topic) -> list[Token]:
 
 
 def _preamble(topic: Topic) -> list[Token]:
-    """The comment in "Speed matters: late orders score 2.3", where the rest names its own row."""
-    head = topic.clause.head
-    at = max((at for at, token in enumerate(head) if token.word in _CLAUSE_BREAKS), default=0)
-    if at < 2 or not any(token.rows or token.count for token in topic.clause.own[at:]):
+    """The comment in "Speed matters: late orders score 2.3" or "AL is hard hit, with 21% late".
+
+    Only a figure whose row is named can do without it, and only without its common words.
+    """
+    clause = topic.clause
+    head = clause.head
+    end = max((at for at, token in enumerate(head) if token.word in _CLAUSE_BREAKS), default=0)
+    if end < 2 or not any(token.rows or token.count for token in clause.own):
         return []
+    stands_alone = head[end].word != "," and any(t.rows or t.count for t in clause.own[end:])
+    verb = next((at for at, token in enumerate(head) if token.word in plain.AUXILIARIES), end)
     return [
         token
-        for before, token in pairwise([topic.clause.figure, *head[:at]])
-        if before.word not in plain.PREPOSITIONS and (token is head[0] or token.text.islower())
+        for at, token in enumerate(head[:end])
+        if (at == 0 or token.text.islower())
+        and (stands_alone or (at > verb and token.key not in words.CONCEPT_KEYS))
+        and _RESTRICTING.isdisjoint(other.word for other in head[max(0, at - 3) : at])
     ]
 
 

@@ -150,6 +150,7 @@ RELATED = {
         "wait": "deliver duration",
         "deliver": "late !late",
         "completed": "deliver",
+        "!churn": "repeat",
         "child": "age",
         "adult": "age",
         "review": "score",

@@ -36,48 +36,70 @@ GRAMMAR = (
 )
 
 VERBS = listed(
-    """account achieve add amount appear attract book bring brought generate
-    bought buy came capture carry choose chose
-    claim close collect come command comprise concentrate consist constitute contain contribute
-    correspond cover create deal draw drew drive drove employ end enjoy equal equate experience
-    fetch find finish follow form found gave get give given go goes gone got handle held hit hold
-    host include involve keep kept land leave left list live locate log look made maintain make
-    manage measure move need note observe occur offer pass perform place post process produce
-    provide pull put raise ran range rank reach receive record register remain report represent
-    require result run saw see seen send sent serve settle show shown sit sat span stand start stay
-    stood suffer take taken tend took travel turn use vary went win won work write yield say said
-    base compute calculate estimate analyse analyze identify consider spread split begin began
-    happen exist belong differ hover fluctuate translate mark boast clock rake fulfil fulfill
-    prefer opt complete open cross become became swing shift set ship used cut enrol
-    enroll treat recruit screen study survey publish release stream sign join hire pick
-    respond answer submit issue file fly flew operate own rent reach boost push lift help
-    make_up made_up add_up end_up rack_up pick_up sign_up take_up took_up break_down"""
+    """account accumulate achieve add add_up address admit affect aim amount analyse analyze
+    answer appear assign associate attend attract attribute award base became become began begin
+    believe belong boast book boost bought break_down bring brought build built buy calculate
+    call came capture carry carry_out check choose chose claim clock close cluster collect come
+    command compare complete comprise compute concentrate confirm consider consist constitute
+    contain continue contrast contribute correspond cover create cross cut deal demonstrate
+    depend describe deserve differ display draw drew drive drove emerge emit employ end end_up
+    enjoy enrol enroll equal equate estimate exhibit exist experience explain extend face
+    feature feel fetch file fill find finish fix flew fluctuate fly focus follow form found
+    fulfil fulfill garner gather gave generate get give given go go_on goes gone got handle
+    happen held help highlight hire hit hold host hover identify illustrate imply include
+    indicate invest investigate involve issue join justify keep kept know land launch learn
+    leave left lift link list listen live locate log look made made_up maintain make make_up
+    manage mark matter measure mention monitor move name need note notice observe occur offer
+    open operate opt originate outline own pass perform pick pick_up place play pocket point_to
+    post prefer prioritise prioritize process produce provide publish pull push put rack_up
+    raise rake ran range rank reach read receive recommend record recruit register release rely
+    remain rent report represent require reside respond result reveal run said sat saw say
+    screen secure see seem seen select send sent serve set settle shift shine ship show shown
+    sign sign_up sit skew span split spread stand stand_out start stay stem stood stream stretch
+    struggle study submit suffer suggest sum_up summarise summarize support survey swing tackle
+    take take_up taken tell tend think thrive took took_up translate travel treat try turn
+    turn_out undergo use used vary verify want warrant watch went win wind_up won work work_out
+    write yield"""
 )
 NOUNS = listed(
-    """data dataset database table file result query row record entry observation case sample
-    analysis figure level size volume base business company firm platform marketplace market site
-    catalogue catalog portfolio group segment category type kind class method option mode source
-    channel period time date day week month quarter year season window scale point basis term
-    performance performer activity demand loyalty contrast comparison example fact summary headline
-    finding note metric kpi rest remainder lot part bulk majority minority half place position spot
-    way side home region area nation country state city contributor driver mix timestamp history
-    lifetime range high low rank ranking population cohort line experience quality trend pace
-    study trial goods merchandise
-    survey experiment test fleet network system service team organization
-    organisation program
-    year_over_year year_on_year month_over_month month_on_month quarter_over_quarter"""
+    """action activity adoption analysis area backbone base baseline basis benchmark bottom_line
+    breakdown bulk business case catalog catalogue category challenge channel choice city class
+    cohort company comparison concentration concern conclusion context contrast contributor
+    country course data database dataset date day demand distribution driver effect effort end
+    engagement engine entry evidence example exception experience experiment fact factor
+    favorite favourite figure file finding firm fleet goods group half headline high highlight
+    history home impact indicator initiative insight instance issue kind kpi laggard level
+    lifetime line lion logistics loser lot low loyalty majority market marketplace measure
+    merchandise method metric middle minority mix mode moment momentum month month_on_month
+    month_over_month nation network norm note observation operation operations opportunity
+    option organisation organization outcome outlier outlook overview pace part pattern
+    performance performer period perspective picture place plan platform point population
+    portfolio position preference priority problem program programme quality quarter
+    quarter_over_quarter query range rank ranking reason record regard region remainder respect
+    rest result risk row runner sample scale season seasonality segment service side sign signal
+    site size source speed spot spread standpoint stat state statistic stats step story strategy
+    strength study summary survey system table tail takeaway team term terms test thing time
+    timestamp trend trial type usage variation view volume way weakness week window winner
+    workhorse year year_on_year year_over_year"""
 )
 ADJECTIVES = listed(
-    """single different separate individual main major key primary big large small
-    huge tiny modest slight sharp steep strong weak solid healthy good poor bad great impressive
-    remarkable striking staggering whopping notable significant substantial considerable clear
-    common popular frequent expensive cheap valuable important actual real raw gross current
-    previous prior preceding earlier later next following last latest earliest recent final
-    initial annual daily weekly monthly quarterly yearly national nationwide global worldwide
-    available present known equivalent comparable similar corresponding respective close distant
-    flat steady stable positive negative absolute grand fast slow quick often apiece aboard
-    board all_time other others ago
-    another additional extra"""
+    """aboard absolute actual additional ago alarming all_time almost already annual another
+    apiece apparent available bad barely big board broad broadly cheap clear clearly close
+    common comparable concerning considerable consistent corresponding crucial current daily
+    decent different disappointing distant dramatic earlier earliest encouraging enormous
+    entirely equivalent essential even evident excellent exceptional expensive extra
+    extraordinary extreme fair fast final fine flat following frequent fully furthermore general
+    global good grand great gross hardly healthy hefty highly huge important impressive indeed
+    individual initial interesting key known large largely last later latest likewise limited
+    main mainly major marginal massive material meaningful merely minor mixed moderate modest
+    monthly moreover mostly narrow national nationwide negative negligible nevertheless next
+    nonetheless notable notably noteworthy obvious often other others otherwise outstanding
+    partly poor popular positive possible preceding present previous primary prior quarterly
+    quick rapid rare raw real reasonable recent remarkable respectable respective right robust
+    roughly scarce separate serious sharp sharply significant similar simply single sizable
+    sizeable slight slightly slow small solid stable staggering steady steep striking strong
+    substantial surprising thin tiny true uncommon uneven unsurprising unusual usual valuable
+    very vital weak weekly whopping widely worldwide worrying yearly"""
 )
 PLAIN = GRAMMAR | VERBS | NOUNS | ADJECTIVES
 
@@ -87,5 +109,6 @@ WHOLE = listed("total all overall national nationally nationwide whole entire")
 # These are idle in "a big rise", but pick a group in "big orders".
 QUALITIES = listed(
     """big large small huge tiny high low good bad poor positive negative expensive cheap fast slow
+    moderate serious extreme unusual rare
     major key main frequent popular recent business home city"""
 )
