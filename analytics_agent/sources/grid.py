@@ -87,3 +87,10 @@ class Grid:
 def flags(mask: pa.Array) -> npt.NDArray[np.bool_]:
     """An Arrow mask for numpy; null is false."""
     return np.array(mask.fill_null(False) if mask.null_count else mask, np.bool_)
+
+
+def may_hold(text: pa.Array, any_of: bytes) -> bool:
+    """One sweep over a column's bytes, far faster than a look at each cell."""
+    data = text.buffers()[2]
+    raw = data.to_pybytes() if data else b""
+    return any(byte in raw for byte in any_of)

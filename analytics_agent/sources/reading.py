@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -86,7 +87,7 @@ class Reading:
             except Retyped:
                 continue
             self.schema = first.schema
-            self._batches = chain([first], rest)
+            self._batches = chain([first], _one_ahead(rest))
             return
         with _naming(self._source):
             raise bad_file("it keeps changing while it is read. Try again once it is written.")
@@ -101,6 +102,18 @@ class Reading:
             if stamp(self._source) != self.stamp:
                 raise Retyped from None
             raise
+
+
+def _one_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Arrow releases the GIL, so the next batch is read while the caller works on this one."""
+    thread = ThreadPoolExecutor(1)
+    try:
+        upcoming = thread.submit(next, batches, None)
+        while (batch := upcoming.result()) is not None:
+            upcoming = thread.submit(next, batches, None)
+            yield batch
+    finally:
+        thread.shutdown(wait=False)
 
 
 def _reader(source: Source, options: ReadOptions) -> Reader:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
+from analytics_agent.sources.grid import may_hold
 from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, too_large
 from analytics_agent.sources.notices import Notices
 
@@ -59,14 +60,11 @@ def _sized(array: pa.Array, name: str) -> pa.Array:
 
 
 def _without_nul(array: pa.Array, name: str, notices: Notices) -> pa.Array:
-    data = array.buffers()[2]
-    raw = data.to_pybytes() if data else b""
-    if not raw.isascii():
-        try:
-            array.validate(full=True)
-        except pa.ArrowInvalid:
-            raise bad_file(f"the text of `{name}` is not valid UTF-8.") from None
-    if b"\0" not in raw or not pc.match_substring(array, "\0").true_count:
+    try:
+        array.validate(full=True)
+    except pa.ArrowInvalid:
+        raise bad_file(f"the text of `{name}` is not valid UTF-8.") from None
+    if not may_hold(array, b"\0") or not pc.match_substring(array, "\0").true_count:
         return array
     notices.add("NUL characters, which PostgreSQL cannot hold, became �.", name)
     return pc.replace_substring(array, "\0", "�")

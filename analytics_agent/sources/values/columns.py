@@ -10,7 +10,7 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.grid import SPACES
+from analytics_agent.sources.grid import SPACES, may_hold
 from analytics_agent.sources.notices import Tally
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.values.cells import Cells
@@ -61,7 +61,8 @@ class Column:
         if is_empty(text):
             return Cells(text, lines, repeats=False)
         text = composed(text)
-        if pc.starts_with(text, '="').true_count:  # Exports write ="007" to make Excel keep text.
+        # Exports write ="007" to make Excel keep a code as text.
+        if may_hold(text, b"=") and pc.starts_with(text, '="').true_count:
             text = pc.replace_substring_regex(text, '^="([^"]*)"$', r"\1")
             self.rule_out_spellings()
         self.filled += len(text) - text.null_count

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.grid import SPACES
+from analytics_agent.sources.grid import SPACES, may_hold
 from analytics_agent.sources.notices import Tally, listed, quoted
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.values.cells import Cells
@@ -24,10 +24,7 @@ def tidy(label: str) -> str:
 
 def composed(text: pa.Array) -> pa.Array:
     """macOS stores `é` as `e` and an accent, which no typed `é` would match."""
-    data = text.buffers()[2]
-    # The first bytes of those characters in UTF-8, which spares most text the pattern.
-    raw = data.to_pybytes() if data else b""
-    if not any(start in raw for start in (b"\xcc", b"\xcd", b"\xe1", b"\xe3")):
+    if not may_hold(text, b"\xcc\xcd\xe1\xe3"):  # How those accents start in UTF-8.
         return text
     loose = pc.match_substring_regex(text, _LOOSE_ACCENT).fill_null(False)
     mended = [unicodedata.normalize("NFC", cell) for cell in text.filter(loose).to_pylist()]

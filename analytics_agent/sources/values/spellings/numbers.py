@@ -47,8 +47,13 @@ _SHAPES = {
     **dict.fromkeys(("-#", "-¤#", "¤-#", "-#¤", "#-", "¤#-", "#-¤"), "-"),
     **dict.fromkeys(("(#)", "(¤#)", "¤(#)", "(#¤)", "(#)¤"), "-"),
 }
-# Cells without digits: the accounting format's zero, and infinity.
-_WORDS = ((rf"^({_CURRENCY}) *- *$", r"\10"), (rf"^- +({_CURRENCY})$", r"0\1"))
+# The accounting format writes zero as `$ -`, and the point of `Rs.5` is no decimal mark.
+_REWRITES = (
+    (rf"^({_CURRENCY}) *- *$", r"\10"),
+    (rf"^- +({_CURRENCY})$", r"0\1"),
+    (r"^(Rs|kr|Fr)\.", r"\1 "),
+)
+_MAY_NEED_REWRITE = r"- *$|^- |^[RkF][sr]\."
 _INFINITY = r"[-+]?(?:inf|Inf|INF|[iI]nfinity)"
 
 
@@ -77,11 +82,9 @@ def _bare(values: pa.Array, traits: Traits, point: pa.Array | None = None) -> pa
 
 def _read_decorated(mark: str, cells: pa.Array, traits: Traits) -> pa.Array:
     infinite = matching(cells, _INFINITY)
-    if pc.match_substring(cells, "-").true_count:
-        for pattern, zero in _WORDS:
-            cells = pc.replace_substring_regex(cells, pattern, zero)
-    # The point of `Rs.5` is no decimal mark.
-    cells = pc.replace_substring_regex(cells, r"^(Rs|kr|Fr)\.", r"\1 ")
+    if pc.match_substring_regex(cells, _MAY_NEED_REWRITE).true_count:
+        for pattern, rewritten in _REWRITES:
+            cells = pc.replace_substring_regex(cells, pattern, rewritten)
     cells = matching(cells, rf"[^\d.,]*{_DIGITS[mark]}\D*")
     if is_empty(cells) and is_empty(infinite):
         return cells
