@@ -59,10 +59,20 @@ Sorry, I can't help with that. I answer questions about the data in this folder,
 read it. Try asking what its tables hold."""
 
 SMALL_ROUTE = """\
-You route messages for an analyst who can only read the tables listed.
+Classify the message sent to a data analyst.
 lookup: asks for a number, a list, a chart or examples from the tables.
 investigation: asks why, or for an analysis, a report or advice based on the tables.
-out_of_scope: has nothing to do with the tables, or asks to change data or take an action."""
+out_of_scope: general knowledge, writing, small talk, or asks to change data or take an action.
+
+Examples, for the tables pets, visits:
+Question: How many pets are there? {"route": "lookup"}
+Question: Who painted the Mona Lisa? {"route": "out_of_scope"}
+Question: Why did visits fall last spring? {"route": "investigation"}
+Question: Remove the old visits. {"route": "out_of_scope"}
+Question: Which town has the oldest pets? {"route": "lookup"}
+Question: How far away is the sun? {"route": "out_of_scope"}
+Question: Analyse our visits and recommend next steps. {"route": "investigation"}
+Question: Compose a song. {"route": "out_of_scope"}"""
 
 SMALL_SQL = """\
 Write one PostgreSQL query that answers the question. Use only the tables and columns given. \
