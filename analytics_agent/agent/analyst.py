@@ -143,6 +143,9 @@ def _explained(error: BaseException) -> RunFailed:
             return RunFailed("stopped", "Stopped.")
         case exceptions.UsageLimitExceeded():
             return RunFailed("budget", "The run spent its steps. Ask a narrower question.")
+        case exceptions.ModelContextWindowExceededError():
+            advice = "Ask a narrower question, or pass --small-model."
+            return RunFailed("budget", f"The run outgrew the model's context. {advice}")
         case exceptions.UnexpectedModelBehavior():  # its text can quote an unchecked draft
             message = f"The model gave no usable reply ({type(error).__name__})."
             return RunFailed("model", f"{message} Ask again, or use a larger model.")

@@ -24,15 +24,19 @@ def whole_catalog(overview: dict[str, Any], matches: dict[str, Any]) -> str:
 def short_catalog(overview: dict[str, Any], matches: dict[str, Any]) -> str:
     """The best tables' columns, the values that the question names, and how the tables join."""
     hits = matches["tables"] or overview["sources"][:SMALL_TABLES]
-    values = [
-        f"{column['name']} = '{value[:80]}'"
-        for hit in matches["tables"]
-        for column in hit.get("columns", ())
-        for value in column.get("matching_values", ())
-    ]
+    values: dict[str, str] = {}
+    for hit in matches["tables"]:
+        for column in hit.get("columns", ()):
+            for value in column.get("matching_values", ()):
+                # Only its best column: a small model filters on every one that it is shown.
+                values.setdefault(value, f"{column['name']} = '{value[:80]}'")
     joins = [f"{join['from']} = {join['to']}" for hit in hits for join in hit.get("join_path", ())]
     metrics = [f"{metric['name']} is {metric['sql']}" for metric in matches.get("metrics", ())]
-    hints = {"Values that exist": values[:4], "Joins, if needed": joins, "Metrics": metrics}
+    hints = {
+        "Values that exist": [*values.values()][:4],
+        "Joins, if needed": joins,
+        "Metrics": metrics,
+    }
     lines = [f"{title}: {'; '.join(found)}" for title, found in hints.items() if found]
     return "\n".join(line[:700] for line in ["Tables:", *map(_signature, hits), *lines])
 

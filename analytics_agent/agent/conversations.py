@@ -1,12 +1,14 @@
 """A workspace's conversations and the record of their runs. This needs no model and no extra."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
 from psycopg.errors import UniqueViolation
-from psycopg.rows import dict_row
+from psycopg.rows import class_row, dict_row
 from psycopg.types.json import Json
 
 from analytics_agent import runtime
@@ -18,15 +20,20 @@ from analytics_agent.records import Record
 
 MAX_NAME_CHARACTERS = 200
 
+_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
+
 _RUNS = """
-SELECT runs.id, name AS conversation, started_at, question, model, model_settings,
-       ARRAY(SELECT event FROM agent.events WHERE run_id = runs.id ORDER BY position) AS events
-FROM agent.runs JOIN agent.conversations ON conversations.id = conversation_id
-WHERE workspace_id = %(workspace_id)s
-  AND name = coalesce(%(name)s, name)
-  AND runs.id = coalesce(%(run_id)s, runs.id)
-ORDER BY started_at DESC
-LIMIT %(last)s
+WITH latest AS (
+    SELECT runs.id, name AS conversation, started_at, question, model, model_settings
+    FROM agent.runs JOIN agent.conversations ON conversations.id = conversation_id
+    WHERE workspace_id = %(workspace_id)s
+      AND name = coalesce(%(name)s, name)
+      AND runs.id = coalesce(%(run_id)s, runs.id)
+    ORDER BY started_at DESC
+    LIMIT %(last)s
+)
+SELECT *, ARRAY(SELECT event FROM agent.events WHERE run_id = id ORDER BY position) AS events
+FROM latest ORDER BY started_at
 """
 
 
@@ -86,16 +93,20 @@ class Conversations:
         )
         return [Conversation(**row) for row in rows]
 
-    async def runs(
-        self,
-        name: str | None = None,
-        *,
-        run_id: str | None = None,
-        last: int | None = None,
-    ) -> list[RunRecord]:
+    async def runs(self, name: str | None = None, last: int | None = None) -> list[RunRecord]:
         """The runs of one conversation, or of all, with their events; the oldest comes first."""
-        rows = await self._execute(_RUNS, name=name, run_id=run_id, last=last)
-        return [RunRecord(**row) for row in reversed(rows)]
+        return [run async for run in self.each_run(name, last)]
+
+    async def each_run(
+        self, name: str | None = None, last: int | None = None, run_id: str | None = None
+    ) -> AsyncGenerator[RunRecord]:
+        """The same, in flat memory."""
+        parameters = self._parameters(name=name, run_id=run_id, last=last)
+        async with self.pool.connection() as connection:
+            cursor = connection.cursor(row_factory=class_row(RunRecord))
+            async with aclosing(cursor.stream(_RUNS, parameters)) as runs:
+                async for run in runs:
+                    yield run
 
     async def rename(self, name: str, new_name: str) -> None:
         try:
@@ -160,15 +171,16 @@ class Conversations:
             raise AnalyticsError(Code.NOT_FOUND, f"No conversation is called `{name[:80]}`.")
 
     async def _execute(self, statement: str, **values: Any) -> list[dict[str, Any]]:
-        for label, value in values.items():
-            if isinstance(value, str) and any(
-                c == "\0" or "\ud800" <= c <= "\udfff" for c in value
-            ):
-                raise AnalyticsError(Code.BAD_ARGUMENT, f"`{label}` holds bytes that are not text.")
         async with self.pool.connection() as connection:
             cursor = connection.cursor(row_factory=dict_row)
-            await cursor.execute(statement, {"workspace_id": self.workspace_id, **values})
+            await cursor.execute(statement, self._parameters(**values))
             return await cursor.fetchall()
+
+    def _parameters(self, **values: Any) -> dict[str, Any]:
+        for label, value in values.items():
+            if isinstance(value, str) and _NOT_TEXT.search(value):
+                raise AnalyticsError(Code.BAD_ARGUMENT, f"`{label}` holds bytes that are not text.")
+        return {"workspace_id": self.workspace_id, **values}
 
 
 def _checked_name(name: str) -> str:

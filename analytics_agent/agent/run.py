@@ -99,7 +99,8 @@ class Run:
         plan = await self.model.decide(Plan, prompts.PLAN, prompt)
         questions = plan.sub_questions[:MAX_SUB_QUESTIONS]
         lines = (f"{number}. {question}" for number, question in enumerate(questions, 1))
-        await self.steps.emit(Text(text="\n".join(["I will look at:\n", *lines])))
+        if questions:
+            await self.steps.emit(Text(text="\n".join(["I will look at:\n", *lines])))
         return questions
 
     async def _verify(self, writer: Writer, draft: Draft) -> Draft:

@@ -1,15 +1,15 @@
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from contextlib import aclosing
+from typing import Annotated
 
 import typer
 
 from analytics_agent import runtime
+from analytics_agent.agent.conversations import Conversations, RunRecord
+from analytics_agent.cli import transcript
 from analytics_agent.cli.options import Folder, with_settings
+from analytics_agent.cli.terminal import aside, console, printable
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.settings import Settings
-
-if TYPE_CHECKING:
-    from analytics_agent.agent.conversations import RunRecord
 
 _LISTED = 20
 
@@ -27,43 +27,33 @@ async def command(
     jsonl: Annotated[bool, typer.Option("--jsonl", help="Export one whole run a line.")] = False,
 ) -> None:
     """List, show or export the agent's runs."""
-    from analytics_agent.agent.conversations import Conversations
-
+    show = _export if jsonl else _show if run_id else _list
+    last, found = last or (None if jsonl else _LISTED), False
     async with runtime.open_runtime([folder], settings) as opened:
         conversations = await Conversations.of(opened)
-        runs = await conversations.runs(
-            session, run_id=run_id, last=last or (None if jsonl else _LISTED)
-        )
-    if not runs and (run_id or session):
+        async with aclosing(conversations.each_run(session, last, run_id)) as runs:
+            async for run in runs:
+                show(run)
+                found = True
+    if not found and (run_id or session):
         message = f"No such run in {folder}. List them with `analytics-agent runs FOLDER`."
         raise AnalyticsError(Code.NOT_FOUND, message)
-    if jsonl:
-        for run in runs:
-            print(run.model_dump_json())
-    elif run_id:
-        _show(runs[0])
-    else:
-        _list(runs)
+    if not found:
+        aside.print('No runs yet. Start one with `analytics-agent ask FOLDER "question"`.')
 
 
-def _list(runs: "Sequence[RunRecord]") -> None:
-    from analytics_agent.cli.terminal import console, printable
-    from analytics_agent.cli.transcript import summary
-
-    if not runs:
-        console.print('No runs yet. Start one with `analytics-agent ask FOLDER "question"`.')
-    for run in runs:
-        console.print(_heading(run), style="dim")
-        console.print(printable(" ".join(run.question.split())), no_wrap=True, overflow="ellipsis")
-        failed = not run.done or run.done.failure
-        ending = summary(run.done) if run.done else "unfinished"
-        console.print(ending, end="\n\n", style="red" if failed else "green")
+def _export(run: RunRecord) -> None:
+    print(run.model_dump_json())
 
 
-def _show(run: "RunRecord") -> None:
-    from analytics_agent.cli import transcript
-    from analytics_agent.cli.terminal import console, printable
+def _list(run: RunRecord) -> None:
+    console.print(_heading(run), style="dim")
+    console.print(printable(" ".join(run.question.split())), no_wrap=True, overflow="ellipsis")
+    ending = transcript.summary(run.done) if run.done else "unfinished"
+    console.print(ending, end="\n\n", style="green" if run.done and not run.done.failure else "red")
 
+
+def _show(run: RunRecord) -> None:
     options = ", ".join(f"{name}={value}" for name, value in run.model_settings.items())
     console.print(_heading(run), style="dim")
     console.print(printable(f"{run.model}: {options}"), style="dim")
@@ -74,7 +64,5 @@ def _show(run: "RunRecord") -> None:
         transcript.show(event, run.conversation, console)
 
 
-def _heading(run: "RunRecord") -> str:
-    from analytics_agent.cli.terminal import printable
-
+def _heading(run: RunRecord) -> str:
     return printable(f"{run.id}  {run.started_at.astimezone():%Y-%m-%d %H:%M}  {run.conversation}")
