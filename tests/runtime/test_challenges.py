@@ -127,3 +127,20 @@ async def test_what_is_no_result_is_skipped_with_the_reason(session):
 async def test_bad_ids_get_a_clear_error(host, ids, code):
     with pytest.raises(ToolFailure, match=code):
         await host("challenge_analysis", execution_ids=ids)
+
+
+async def test_a_python_run_is_challenged_by_its_queries(folder, settings):
+    async with in_process(folder, changed(settings, sandbox="monty")) as host:
+        run = await host("execute_python", code=f"sql({SHARE!r})")
+        reply = await host("challenge_analysis", execution_ids=[run["execution_id"]], focus="int")
+    assert [finding["code"] for finding in reply["findings"]] == ["INTEGER_DIVISION"]
+
+
+async def test_values_and_names_stay_text_in_probes(session, folder):
+    odd = "O'Neil {0} \\ %s; --"
+    (folder / "order.csv").write_text(f"select,from\n{odd},1\n{odd.lower()},2\nx,3\n")
+    literal = odd.replace("'", "''")
+    await session.query(f"""SELECT sum("from") FROM "order" "a b" WHERE "select" = '{literal}'""")
+    reply = await runtime.challenge_analysis(session)
+    assert not reply.undecided
+    assert f"misses 1 with '{literal.lower()}'" in reply.findings[0].message

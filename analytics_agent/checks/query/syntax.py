@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-_SHOWN_CHARACTERS = 90
 _OPERATORS: dict[type[exp.Expr], str] = {
     exp.EQ: "=",
     exp.NEQ: "<>",
@@ -34,8 +33,8 @@ def shown(node: exp.Expr) -> str:
     return f"`{shortened(sql(node))}`"
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[: _SHOWN_CHARACTERS - 1]}…"
+def shortened(text: str, characters: int = 90) -> str:
+    return text if len(text) <= characters else f"{text[: characters - 1]}…"
 
 
 def quoted(value: str) -> str:

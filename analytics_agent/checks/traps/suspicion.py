@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from analytics_agent.checks.query.probes import Effect, Probes
 from analytics_agent.checks.query.rewrites import Edit
+from analytics_agent.checks.query.syntax import shortened
 from analytics_agent.gateway.results import Result
 from analytics_agent.ledger.records import Finding
 
@@ -35,7 +36,7 @@ class Suspicion:
 
     @property
     def warning(self) -> Finding:
-        return Finding(code=self.code, message=f"{self.fact} {self.fix}")
+        return Finding(code=self.code, message=shortened(f"{self.fact} {self.fix}", 500))
 
     def is_sure(self, result: Result) -> bool:
         return self.sure if isinstance(self.sure, bool) else self.sure(result)
