@@ -17,7 +17,7 @@ Folders = Annotated[
 ]
 
 
-@with_settings("query_timeout_seconds", "sandbox", "token", "allowed_hosts")
+@with_settings("attach", "query_timeout_seconds", "sandbox", "token", "allowed_hosts")
 async def command(
     settings: Settings,
     folders: Folders = None,

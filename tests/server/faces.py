@@ -2,25 +2,32 @@
 
 import os
 import re
-import shutil
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pytest
 
-from tests.conftest import PROGRAM, environment
+from analytics_agent.database import programs
+from analytics_agent.errors import AnalyticsError
+from analytics_agent.settings import Settings
+from tests.conftest import PROGRAM
 
 TOKEN = "a-token-for-tests"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
 
-def program(*names):
-    """The first of them on PATH. Without one the test is skipped, except in CI."""
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
-    return path
+def lacking(reason):
+    """Skips the test, except in CI."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def installed(package):
+    """The folder of a conda-forge package's programs."""
+    try:
+        return programs.install(Settings().cache, (package,))
+    except AnalyticsError as error:
+        lacking(error.message)
 
 
 @dataclass
@@ -37,7 +44,7 @@ class Listening:
 @contextmanager
 def listening(settings, *arguments):
     command = [*PROGRAM, *map(str, arguments), "--port", "0"]
-    options = {"env": environment(settings), "stdout": subprocess.PIPE, "text": True}
+    options = {"env": settings.environment(), "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **options) as process:
         try:
             yield Listening(process, re.search(r"http://\S+", process.stdout.readline())[0])

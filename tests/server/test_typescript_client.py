@@ -5,21 +5,22 @@ from pathlib import Path
 import pytest
 
 from analytics_agent.server.tools import TOOLS
-from tests.conftest import PROGRAM, environment
-from tests.server.faces import BEARER, program
+from tests.conftest import PROGRAM
+from tests.server.faces import BEARER, installed
 
 PROJECT = Path(__file__).with_name("typescript")
 
 
 @pytest.fixture(scope="module")
 def typescript(settings):
-    node, npm = program("node"), program("npm")
-    install = [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"]
-    subprocess.run(install, cwd=PROJECT, check=True)
+    env = settings.environment()
+    env["PATH"] = f"{installed('nodejs=22')}:{env['PATH']}"
+    install = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"]
+    subprocess.run(install, cwd=PROJECT, env=env, check=True)
 
     def run(**how):
-        command = [node, PROJECT / "client.mjs", json.dumps(how)]
-        return json.loads(subprocess.check_output(command, env=environment(settings)))
+        command = ["node", PROJECT / "client.mjs", json.dumps(how)]
+        return json.loads(subprocess.check_output(command, env=env))
 
     return run
 
