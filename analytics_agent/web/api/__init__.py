@@ -1,0 +1,1 @@
+"""What the page calls, one module for each of its jobs."""

@@ -1,0 +1,101 @@
+// The picture of the joins: a box for each table, and a line from column to column.
+
+import { svg } from "../dom.js";
+import { counted, dotted, words } from "../format.js";
+import { link } from "../routes.js";
+import { arrange } from "./layout.js";
+
+const [HEAD, ROW, LANE, GAP_X, GAP_Y, MARGIN] = [32, 22, 4, 60, 18, 24];
+const FORK = 8;
+const CHARACTER = 6.7;
+const MAX_CHARACTERS = 36;
+
+export function joinPicture(joins) {
+  const { columns, paths } = arrange(joins);
+  const ends = joins.map((join) => [join.child_columns.join(", "), join.parent_columns.join(", ")]);
+  paths.forEach((path, at) => {
+    (path[0].keys ??= new Set()).add(ends[at][0]);
+    (path.at(-1).keys ??= new Set()).add(ends[at][1]);
+  });
+  const [width, height] = place(columns);
+  return svg(
+    "svg.joins",
+    {
+      viewBox: `0 0 ${width} ${height}`,
+      "--width": `${width}px`,
+      role: "group",
+      "aria-label": "Joins",
+    },
+    joins.map((join, at) => line(join, paths[at], ends[at])),
+    columns
+      .flat()
+      .filter((node) => node.name)
+      .map(box),
+  );
+}
+
+const cut = (text) =>
+  text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text;
+const tall = (node) => (node.name ? HEAD + ROW * node.keys.size + 6 : LANE);
+const wide = (node) =>
+  node.name ? Math.max(cut(node.name).length, ...[...node.keys].map((key) => cut(key).length)) : 0;
+
+/** Gives each node its x, y and width, and the picture its size. */
+function place(columns) {
+  const heights = columns.map((column) =>
+    column.reduce((sum, node) => sum + tall(node) + GAP_Y, -GAP_Y),
+  );
+  const height = Math.max(...heights);
+  let x = MARGIN;
+  columns.forEach((column, at) => {
+    const width = Math.max(...column.map(wide)) * CHARACTER + 26;
+    let y = MARGIN + (height - heights[at]) / 2;
+    for (const node of column) {
+      Object.assign(node, { x, y, width });
+      y += tall(node) + GAP_Y;
+    }
+    x += width + GAP_X;
+  });
+  return [x - GAP_X + MARGIN, height + 2 * MARGIN];
+}
+
+function box({ name, keys, x, y, width }) {
+  return svg(
+    "a",
+    { href: link("data", name), transform: `translate(${x} ${y})` },
+    svg("title", name),
+    svg("rect", { width, height: tall({ name, keys }), rx: 7 }),
+    svg("path.rule", { d: `M0 ${HEAD}h${width}` }),
+    svg("text.name", { x: 11, y: 20.5 }, cut(name)),
+    [...keys].map((key, at) => svg("text", { x: 11, y: HEAD + ROW * at + 18 }, cut(key))),
+  );
+}
+
+/** A fork stands at each end that has many rows. */
+function line(join, path, [childKey, parentKey]) {
+  const [child, parent] = [path[0], path.at(-1)];
+  const way = parent.level < child.level ? -1 : 1;
+  const edge = (node, side) => node.x + (side > 0 ? node.width : 0);
+  const level = (node, key) => node.y + HEAD + ROW * [...node.keys].indexOf(key) + 14;
+  const arrives = child === parent ? way : -way;
+  const start = [edge(child, way), level(child, childKey)];
+  const end = [edge(parent, arrives), level(parent, parentKey)];
+  const bend = GAP_X / 2;
+  const curve = ([x1, y1], [x2, y2], side) =>
+    `h${way * FORK}C${x1 + way * bend} ${y1} ${x2 + side * bend} ${y2} ${x2 + side * FORK} ${y2}H${x2}`;
+  const fork = ([x, y], side) => `M${x} ${y - 5}l${side * FORK} 5l${-side * FORK} 5`;
+  let [at, d] = [start, `M${start}`];
+  for (const lane of path.slice(1, -1)) {
+    d += `${curve(at, [edge(lane, -way), lane.y], -way)}H${edge(lane, way)}`;
+    at = [edge(lane, way), lane.y];
+  }
+  d += curve(at, end, arrives);
+  const [from, , to] = join.cardinality.split("_");
+  const title = dotted(
+    words(join.cardinality),
+    join.orphans && counted(join.orphans, "unmatched row"),
+  );
+  const forks =
+    (from === "many" ? fork(start, way) : "") + (to === "many" ? fork(end, arrives) : "");
+  return svg(`path.join.${join.cardinality}`, { d: d + forks }, svg("title", title));
+}
