@@ -88,9 +88,10 @@ def _show_trail(trail: "Trail") -> None:
 
 def described(step: "Step") -> list[str]:
     from analytics_agent.ledger.records import Artifact, Evidence, Execution
+    from analytics_agent.reports.report import counted
 
     if isinstance(step, Execution):
-        rows = f", {step.result.row_count:,} rows" if step.result else ""
+        rows = f", {counted(step.result.row_count, 'row')}" if step.result else ""
         parent = f", for {step.parent_id}" if step.parent_id else ""
         headline = f"{step.kind}, {step.status}{rows}, {step.duration_ms:,.0f} ms{parent}"
         warnings = [f"{warning.code}: {warning.message}" for warning in step.warnings]
