@@ -59,9 +59,13 @@ class DelimitedFile:
 
     def grids(self, width: int) -> Iterator[Grid]:
         usual = mode([len(row.cells) for row in self.head if row.cells][-20:])
-        last_line = self._options.last_line
+        last_line, in_quote = self._options.last_line, False
         for fresh in chain([b""], self._blocks):
-            block, self._unparsed = self._unparsed + self._dialect.unescape(fresh), b""
+            self._unparsed += self._dialect.unescape(fresh)
+            still_open = in_quote and self._dialect.quote.encode() not in fresh
+            if still_open and len(self._unparsed) <= MAX_ROW_BYTES:
+                continue
+            block, self._unparsed, in_quote = self._unparsed, b"", False
             if last_line:
                 block = self._up_to(last_line, block)
             regular = self._regular(block, usual, width) if usual <= width + 1 else None
@@ -70,7 +74,7 @@ class DelimitedFile:
                     self._note_swallowed_rows(grid, usual)
                     yield grid
             except OpenQuote as open_quote:
-                self._line, self._unparsed = open_quote.line, open_quote.rest
+                self._line, self._unparsed, in_quote = open_quote.line, open_quote.rest, True
                 if len(self._unparsed) > MAX_ROW_BYTES:
                     break
             if last_line and self._line > last_line:
@@ -129,6 +133,8 @@ class DelimitedFile:
         if not _well_quoted(data, quotes, self._dialect) or block.startswith(codecs.BOM_UTF8):
             return None
         last_lines = np.flatnonzero(np.searchsorted(quotes, line_ends) % 2 == 0)
+        if len(last_lines) * usual > len(block):  # Arrow would fill every empty line with cells.
+            return None
         names = [str(at) for at in range(usual)]
         try:
             table = pyarrow.csv.read_csv(

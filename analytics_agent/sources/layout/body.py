@@ -75,7 +75,7 @@ class Body:
             repeated = _rows_equal_to(grid, header, pc.equal(leads, header[self._first]))
         if blank.any():
             self._found["blank"].add(grid.lines[blank])
-            self._after_blank = set((grid.lines[blank] + 1).tolist())
+            self._after_blank = set((grid.lines[blank & ~np.append(blank[1:], False)] + 1).tolist())
         self._found["header"].add(grid.lines[repeated])
         return grid.where(~(blank | repeated))
 
