@@ -3,7 +3,7 @@ import asyncio
 from playwright.async_api import async_playwright
 
 from analytics_agent import runtime
-from tests.server.faces import program
+from  import program
 
 
 async def test_in_a_browser_a_figure_opens_its_cell_and_nothing_runs_or_loads(session, folder):
