@@ -1,13 +1,16 @@
 import asyncio
+import shutil
 
 from playwright.async_api import async_playwright
 
 from analytics_agent import runtime
-from  import program
+from tests.server.faces import lacking
 
 
 async def test_in_a_browser_a_figure_opens_its_cell_and_nothing_runs_or_loads(session, folder):
-    chromium = program("chromium", "chromium-browser", "google-chrome")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        lacking("chromium is not on PATH")
     visits = []
     listener = await asyncio.start_server(lambda *streams: visits.append(streams), "127.0.0.1")
     address = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/p.png"
