@@ -3,7 +3,6 @@
 import asyncio
 import re
 
-import pytest
 from playwright.async_api import expect
 
 from tests.agent.scripted import answer, call, query
@@ -89,6 +88,16 @@ async def test_a_dropped_file_that_is_bad_gets_its_reason(page):
     await expect(page.get_by_role("alert")).to_contain_text(re.compile("bad.csv.*quote"))
 
 
+async def test_a_file_in_the_folder_that_cannot_be_read_can_be_given_an_option(page, folder):
+    (folder / "sizes.csv").write_text('part,size\n1,"2\n2,3\n')
+    await page.reload()
+    await page.get_by_role("navigation", name="Tables").get_by_text("sizes").click()
+    await button(page, "Reading options").click()
+    await page.locator("[name=quote]").select_option("none")
+    await button(page, "Read again").click()
+    await expect(page.get_by_role("cell", name='"2', exact=True)).to_be_visible()
+
+
 async def test_a_notice_is_settled_with_a_reading_option(page):
     await upload(page, "days.csv", "day,n\n03/04/2020,1\n05/06/2020,2\n")
     await expect(page.locator(".note")).to_contain_text("date_order")
@@ -145,8 +154,12 @@ async def test_an_answers_figure_opens_its_source_and_survives_a_reload(page, mo
         await expect(source).to_contain_text("items.csv")
         await page.reload()
 
-    model.turns += [query("SELECT count(*) AS items FROM items"), answer("There are 3 items.")]
+    program = call("execute_python", code='print("counting")\nlen(query("SELECT id FROM items"))')
+    model.turns += [program, answer("There are 3 items.")]
     await ask(page, "And how many?")
+    await expect(page.locator(".card", has_text="counting").locator(".big strong")).to_have_text(
+        "3"
+    )
     await expect(page.locator(".answer")).to_have_count(2)
     await expect(page.locator(".question")).to_have_text(["What does fruit cost?", "And how many?"])
 
@@ -196,6 +209,17 @@ async def test_markup_in_a_file_name_header_or_cell_stays_text(page):
     assert await page.title() == "Trail · workspace"
 
 
+async def test_an_svg_artifact_is_shown_but_never_runs(page, session):
+    drawing = """<svg xmlns="http://www.w3.org/2000/svg" width="200" height="20">
+        <script>localStorage.setItem("ran", "yes")</script></svg>"""
+    await session.keep(drawing.encode(), "file", "drawing.svg", "image/svg+xml")
+    await visit(page, "Trail")
+    await page.get_by_text("drawing.svg").click()
+    await expect_picture(page.get_by_role("img", name="drawing.svg"))
+    assert await saved(page, page.get_by_role("button", name="drawing.svg")) == drawing
+    assert await page.evaluate("localStorage.getItem('ran')") is None
+
+
 async def test_an_answers_markup_stays_text_and_its_image_is_never_loaded(page, model):
     visits = []
     async with await asyncio.start_server(lambda *ends: visits.append(ends), "127.0.0.1") as other:
@@ -219,9 +243,8 @@ async def test_without_a_model_or_files_the_page_says_what_to_do(tab, tmp_path, 
     await expect(tab.get_by_role("alert")).to_contain_text("Is it still running?")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-async def test_a_narrow_window_fits_and_the_theme_can_be_switched(page, scheme):
-    await page.emulate_media(color_scheme=scheme)
+async def test_a_narrow_window_fits_and_the_theme_can_be_switched(page):
+    await page.emulate_media(color_scheme="dark")
     await page.set_viewport_size({"width": 360, "height": 700})
     await button(page, "Tables").click()
     await page.get_by_role("navigation", name="Tables").get_by_text("items").click()

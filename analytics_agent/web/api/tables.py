@@ -69,7 +69,7 @@ async def tables(page: ThePage) -> list[TableSummary]:
     notices = {version.table_name: len(version.notices) for version in versions}
     return [
         _summary(paths[name], workspace.tables.state(name), profile, notices.get(name, 0))
-        for name, profile in profiles.items()
+        for name, profile in sorted(profiles.items())
     ]
 
 

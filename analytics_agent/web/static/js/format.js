@@ -3,7 +3,7 @@
 export const number = (value) => value.toLocaleString("en-US");
 export const compact = (value) => value.toLocaleString("en-US", { notation: "compact" });
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const words = (name) => name.replaceAll("_", " ").toLowerCase();
+export const words = (name) => name.replaceAll("_", " ").toLowerCase().replace("sql", "SQL");
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 /** Never rounds some to none, or most to all. */

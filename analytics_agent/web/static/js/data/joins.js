@@ -5,7 +5,7 @@ import { counted, dotted, words } from "../format.js";
 import { link } from "../routes.js";
 import { arrange } from "./layout.js";
 
-const [HEAD, ROW, LANE, GAP_X, GAP_Y, MARGIN] = [32, 22, 4, 60, 18, 24];
+const [HEAD, ROW, LANE, GAP_X, GAP_Y, MARGIN] = [32, 22, 4, 60, 18, 28];
 const FORK = 8;
 const CHARACTER = 6.7;
 const MAX_CHARACTERS = 36;
@@ -13,10 +13,13 @@ const MAX_CHARACTERS = 36;
 export function joinPicture(joins) {
   const { columns, paths } = arrange(joins);
   const ends = joins.map((join) => [join.child_columns.join(", "), join.parent_columns.join(", ")]);
-  paths.forEach((path, at) => {
-    (path[0].keys ??= new Set()).add(ends[at][0]);
-    (path.at(-1).keys ??= new Set()).add(ends[at][1]);
-  });
+  // A box lists its columns in the order of the tables that they lead to, so fewer lines cross.
+  const ports = paths.flatMap((path, at) => [
+    [path[0], ends[at][0], path[1]],
+    [path.at(-1), ends[at][1], path.at(-2)],
+  ]);
+  ports.sort(([, , one], [, , other]) => one.height - other.height);
+  for (const [node, key] of ports) (node.keys ??= new Set()).add(key);
   const [width, height] = place(columns);
   return svg(
     "svg.joins",

@@ -61,7 +61,7 @@ export const sheet = (pairs) =>
 
 function outcome({ id, kind, status, result, error, details }, marks, artifacts) {
   const files = kind === "sql" ? [] : artifacts.filter((one) => one.kind !== "table");
-  const said = details.stdout ?? details.result_summary;
+  const said = details.stdout ?? details.summary;
   const parts = [
     status !== "succeeded" && codedNote("bad", error ?? `It was ${words(status)}.`),
     said && codeBlock(String(said)),

@@ -6,7 +6,8 @@ import { number, typeName } from "../format.js";
 import { cellsOf, isNumber } from "./cells.js";
 import { toastFailure } from "./states.js";
 
-const PAGE_ROWS = 200;
+const MAX_PAGE_ROWS = 200; // as many as the server sends
+const MAX_PAGE_CELLS = 6000; // a browser lays out more only slowly
 
 /** A table of ready-made cells. A heading that starts with # sets its column to the right. */
 export function grid(headings, rows) {
@@ -38,6 +39,7 @@ export function grid(headings, rows) {
 
 /** Sortable and paged if `id` names its execution. `marks` are the cells to point out. */
 export function resultTable({ columns, types, rows, row_count, truncated }, id, marks = []) {
+  const pageRows = Math.min(MAX_PAGE_ROWS, Math.ceil(MAX_PAGE_CELLS / columns.length / 10) * 10);
   const shows = columns.map((name, at) => cellsOf(name, types[at]));
   const sides = types.map((type) => (isNumber(type) ? ".right" : ""));
   const heads = columns.map(head);
@@ -47,7 +49,7 @@ export function resultTable({ columns, types, rows, row_count, truncated }, id, 
     { tabindex: 0 },
     h("table", h("thead", h("tr", heads)), body),
   );
-  let place = { offset: marks.length ? marks[0].row - (marks[0].row % PAGE_ROWS) : 0 };
+  let place = { offset: marks.length ? marks[0].row - (marks[0].row % pageRows) : 0 };
 
   function head(name, at) {
     const title = typeName(types[at]);
@@ -68,7 +70,7 @@ export function resultTable({ columns, types, rows, row_count, truncated }, id, 
     place = wanted;
     try {
       const page = await get(`executions/${id}/rows`, wanted);
-      if (place === wanted) draw(page);
+      if (place === wanted) draw(page.slice(0, pageRows));
     } catch (error) {
       toastFailure(error);
     }
@@ -105,10 +107,10 @@ export function resultTable({ columns, types, rows, row_count, truncated }, id, 
     };
     put(
       pager,
-      row_count > PAGE_ROWS && [
+      row_count > pageRows && [
         `${number(offset + 1)}–${number(offset + page.length)} of ${number(row_count)}`,
-        turn("Previous rows", "left", offset - PAGE_ROWS),
-        turn("Next rows", "right", offset + PAGE_ROWS),
+        turn("Previous rows", "left", offset - pageRows),
+        turn("Next rows", "right", offset + pageRows),
       ],
     );
     scroller.scrollTop = 0;
@@ -117,8 +119,8 @@ export function resultTable({ columns, types, rows, row_count, truncated }, id, 
     );
   }
 
-  const atHand = !place.offset && (!truncated || rows.length >= PAGE_ROWS);
-  if (atHand) draw(rows.slice(0, PAGE_ROWS));
+  const atHand = !place.offset && (!truncated || rows.length >= pageRows);
+  if (atHand) draw(rows.slice(0, pageRows));
   else visit(place);
   return h("div", scroller, pager);
 }
