@@ -154,7 +154,7 @@ async def test_an_answers_figure_opens_its_source_and_survives_a_reload(page, mo
         await expect(source).to_contain_text("items.csv")
         await page.reload()
 
-    program = call("execute_python", code='print("counting")\nlen(query("SELECT id FROM items"))')
+    program = call("execute_python", code='print("counting")\nlen(sql("SELECT id FROM items"))')
     model.turns += [program, answer("There are 3 items.")]
     await ask(page, "And how many?")
     await expect(page.locator(".card", has_text="counting").locator(".big strong")).to_have_text(
