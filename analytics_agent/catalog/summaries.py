@@ -53,9 +53,15 @@ class ExampleSummary(Record):
     sql: str
 
 
+def shortened(text: str, characters: int = 1_500) -> str:
+    return text if len(text) <= characters else f"{text[:characters]}…"
+
+
 def column_outline(column: ColumnProfile, description: str = "") -> ColumnSummary:
     kind = _SHORT_TYPES.get(column.type, column.type)
-    return ColumnSummary(name=column.name, type=kind, description=description or column.description)
+    return ColumnSummary(
+        name=column.name, type=kind, description=shortened(description or column.description)
+    )
 
 
 def column_summary(column: ColumnProfile, description: str, max_values: int) -> ColumnSummary:
@@ -90,7 +96,9 @@ def join_summary(join: Join | Link) -> JoinSummary:
 
 
 def metric_summary(name: str, metric: Metric) -> MetricSummary:
-    return MetricSummary(name=name, description=metric.description, sql=metric.sql.strip())
+    return MetricSummary(
+        name=name, description=shortened(metric.description), sql=metric.sql.strip()
+    )
 
 
 def example_summary(example: Example) -> ExampleSummary:

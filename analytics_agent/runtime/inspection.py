@@ -9,7 +9,7 @@ from analytics_agent.catalog.distribution import Distribution, distribution_of
 from analytics_agent.catalog.notes import notes_in
 from analytics_agent.catalog.probes import listed
 from analytics_agent.catalog.records import ColumnProfile, TableProfile
-from analytics_agent.catalog.summaries import ColumnSummary, column_summary, size_bytes
+from analytics_agent.catalog.summaries import ColumnSummary, column_summary, shortened, size_bytes
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway.explanations import nearest
 from analytics_agent.ledger.records import SourceVersion
@@ -21,7 +21,7 @@ _SAMPLE_SECONDS = 5.0
 _MAX_VALUES = 30
 _CELL_CHARACTERS = 200
 _REPLY_BYTES = 38_000
-_COLUMNS_BYTES = 20_000
+_COLUMNS_BYTES = 18_000
 _NOTICES_BYTES = 8_000
 
 
@@ -69,7 +69,7 @@ async def inspect_source(
         source_id=version.id,
         table=profile.table,
         path=version.path,
-        description=noted.description or profile.description,
+        description=shortened(noted.description or profile.description),
         fingerprint=version.fingerprint,
         row_count=profile.known_rows,
         estimated=not profile.exact,
@@ -137,5 +137,4 @@ async def _sample(
 
 
 def _cut(cell: Any) -> Any:
-    long = isinstance(cell, str) and len(cell) > _CELL_CHARACTERS
-    return cell[:_CELL_CHARACTERS] + "…" if long else cell
+    return shortened(cell, _CELL_CHARACTERS) if isinstance(cell, str) else cell

@@ -1,7 +1,8 @@
 """`list_sources`: the whole workspace in one reply, in less detail as it grows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Literal
 
 from analytics_agent.catalog.notes import Notes, TableNotes
@@ -16,6 +17,7 @@ from analytics_agent.catalog.summaries import (
     example_summary,
     join_summary,
     metric_summary,
+    shortened,
     size_bytes,
 )
 from analytics_agent.errors import AnalyticsError, Code
@@ -31,7 +33,7 @@ _JOINS_BYTES = 10_000
 _NOTES_BYTES = 4_000
 _MAX_COLUMNS = 150
 _BRIEF_COLUMNS = 40
-_NOTICE_CHARACTERS = 240
+_BRIEF_CHARACTERS = 240
 
 Detail = Literal["full", "types", "names", "sizes"]
 _LEFT_OUT: dict[Detail, str] = {
@@ -99,14 +101,7 @@ async def list_sources(
         sources = tuple(within(summaries, _REPLY_BYTES - size_bytes(frame)))
         if len(sources) == len(found.tables):
             break
-    if detail != "full":
-        cuts.append(f"{_LEFT_OUT[detail]}: use `pattern`, search_metadata or inspect_source.")
-    if any(source.more_columns for source in sources):
-        cuts.append("inspect_source shows `more_columns`.")
-    if detail != "sizes" and any(
-        source.bytes is not None and not source.error for source in sources
-    ):
-        cuts.append("A table without `rows` is loaded by its first query or inspect_source.")
+    cuts += _left_out(sources, detail)
     end = offset + len(sources)
     if end < len(matching):
         cuts.append(f"The next tables are at offset={end}.")
@@ -131,6 +126,15 @@ def _matches(table: str, path: str, pattern: str | None) -> bool:
     return any(pattern.lower() in name or fnmatchcase(name, glob) for name in names)
 
 
+def _left_out(sources: Sequence[SourceSummary], detail: Detail) -> Iterator[str]:
+    if detail != "full":
+        yield f"{_LEFT_OUT[detail]}: use `pattern`, search_metadata or inspect_source."
+    if any(source.more_columns for source in sources):
+        yield "inspect_source shows `more_columns`."
+    if any(source.bytes is not None and not source.error for source in sources):
+        yield "A table without `rows` is loaded by its first query or inspect_source."
+
+
 def _frame(found: Survey) -> tuple[Orientation, list[str]]:
     """Everything but the tables, and what was cut from it."""
     notes = found.notes
@@ -149,7 +153,7 @@ def _frame(found: Survey) -> tuple[Orientation, list[str]]:
     }
     cuts = [f"search_metadata finds {n} more {kind}." for kind, n in counts.items() if n]
     frame = Orientation(
-        description=notes.description,
+        description=shortened(notes.description),
         sources=(),
         joins=joins,
         likely_joins=likely,
@@ -174,18 +178,19 @@ def _summary(
     notices: dict[str, list[str]],
     detail: Detail,
 ) -> SourceSummary:
-    noted, brief = notes.on(profile.table), detail != "full"
+    noted = notes.on(profile.table)
+    shorten = shortened if detail == "full" else partial(shortened, characters=_BRIEF_CHARACTERS)
     columns = _columns(profile, noted, detail)
     return SourceSummary(
         table=profile.table,
         path=path,
         source_id=profile.source_id,
-        description=_shortened(noted.description or profile.description, brief),
+        description=shorten(noted.description or profile.description),
         rows=profile.known_rows,
         estimated=not profile.exact and profile.known_rows is not None,
         bytes=None if profile.exact else state.size_bytes,
         loading=state.loading and round(state.loading, 2),
-        error=_shortened(str(state.failure), brief) if state.failure else None,
+        error=shorten(str(state.failure)) if state.failure else None,
         key=profile.key,
         duplicate_rows=profile.duplicate_rows or 0,
         columns=columns,
@@ -207,13 +212,9 @@ def _columns(
 
 def _first_notices(notices: list[str], detail: Detail) -> Iterator[str]:
     shown = notices[: 3 if detail == "full" else 0]
-    yield from (_shortened(notice, True) for notice in shown)
+    yield from (shortened(notice, _BRIEF_CHARACTERS) for notice in shown)
     if left := len(notices) - len(shown):
         yield f"inspect_source has {left} {'more ' if shown else ''}on how this file was read."
-
-
-def _shortened(text: str, wanted: bool) -> str:
-    return text[:_NOTICE_CHARACTERS] + "…" if wanted and len(text) > _NOTICE_CHARACTERS else text
 
 
 def _why_empty(in_workspace: int, matching: int) -> str:

@@ -102,3 +102,16 @@ async def test_notes_outside_the_workspace_are_not_followed(folder, host):
     (folder / "analytics.toml").symlink_to(folder.parent / "private.toml")
     with pytest.raises(ToolFailure, match="within the workspace"):
         await host("list_sources")
+
+
+async def test_the_longest_notes_fit_every_reply(note, host):
+    long = "売上 " * 2600
+    metrics = "".join(f'metrics.m{n} = {{description = "{long}", sql = "1"}}\n' for n in range(9))
+    columns = f'columns = {{amt = "{long}", loc = "{long}", day = "{long}"}}'
+    note(
+        f'description = "{long}"\n{metrics}[tables.t1]\ndescription = "{long}"\n{columns}', "utf-8"
+    )
+    assert len((await host("list_sources"))["sources"]) == 2
+    assert len((await host("inspect_source", source="t1"))["columns"]) == 3
+    reply = await host("search_metadata", question="売上")
+    assert reply["tables"][0]["table"] == "t1" and reply["metrics"]

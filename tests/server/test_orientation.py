@@ -51,12 +51,14 @@ async def test_a_large_file_shows_its_columns_and_likely_joins_unloaded(folder, 
 
 
 async def test_detail_falls_until_every_table_fits(folder, host):
-    for table in range(8):
-        header = " ".join(f"answer_{table}_to_question_{n}_text" for n in range(120))
-        write(folder, f"poll_{table}", header, [["yes"] * 120])
+    for table in range(5):
+        header = " ".join(
+            f"answer_{table}_to_the_rather_long_winded_question_{n}_in_words" for n in range(100)
+        )
+        write(folder, f"poll_{table}", header, [["yes"] * 100])
     reply = await host("list_sources")
-    assert len(reply["sources"]) == 9
-    assert by_table(reply)["poll_0"]["more_columns"] == 80
+    assert len(reply["sources"]) == 6
+    assert by_table(reply)["poll_0"]["more_columns"] == 60
     assert "left out" in reply["more"]
 
 

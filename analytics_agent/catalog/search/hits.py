@@ -15,6 +15,7 @@ from analytics_agent.catalog.summaries import (
     example_summary,
     join_summary,
     metric_summary,
+    shortened,
 )
 from analytics_agent.records import Record, within
 
@@ -22,8 +23,8 @@ _MATCHING_COLUMNS = 8
 _OTHER_COLUMNS = 30
 _MATCHING_VALUES = 5
 _MATCHING_NOTES = 3
-_HITS_BYTES = 22_000
-_NOTES_BYTES = 6_000
+_HITS_BYTES = 19_000
+_NOTES_BYTES = 8_200
 
 
 class Hit(Record):
@@ -101,7 +102,7 @@ def _hit(table: TableProfile, score: float, ranking: Ranking, notes: Notes) -> H
     return Hit(
         table=table.table,
         score=round(score, 2),
-        description=noted.description or table.description,
+        description=shortened(noted.description or table.description),
         rows=table.known_rows,
         key=table.key,
         columns=tuple(
