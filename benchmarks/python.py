@@ -120,11 +120,12 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=4, help="seconds between runs")
     arguments = parser.parse_args()
     with reachable_folder() as folder:
-        shutil.copy(arguments.data / "real_csv" / f"{CRIME}.csv", folder)
         shutil.copy(arguments.data / "olist" / f"{PLACES}.csv", folder)
         with ours(folder, ANALYTICS_AGENT_SANDBOX="docker") as server:
-            model_fit(server, folder, arguments.rounds, arguments.pause)
             million_rows(server, folder, arguments.rounds, arguments.pause)
+            # Only now, since `\copy` cannot read its `?` cells.
+            shutil.copy(arguments.data / "real_csv" / f"{CRIME}.csv", folder)
+            model_fit(server, folder, arguments.rounds, arguments.pause)
         with ours(folder, ANALYTICS_AGENT_SANDBOX="monty") as server:
             without_docker(server)
 

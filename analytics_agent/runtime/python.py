@@ -73,8 +73,7 @@ async def execute_python(
     """What goes wrong in the code is in the reply, beside what it had printed."""
     settings = session.services.settings
     _check(code, timeout_seconds, settings.max_statement_bytes)
-    sandbox, slots = await session.services.shared(_open, session.services)
-    async with slots, session.recording("python", code) as recording:
+    async with _turn(session.services) as sandbox, session.recording("python", code) as recording:
         run = _Run(session, recording)
         job = Job(code, timeout_seconds, run.read)
         try:
@@ -107,6 +106,17 @@ async def execute_python(
 async def _open(services: Services) -> AsyncIterator[tuple[Sandbox, asyncio.Semaphore]]:
     async with aclosing(await asyncio.to_thread(open_sandbox, services.settings)) as sandbox:
         yield sandbox, asyncio.Semaphore(MAX_PARALLEL_RUNS)
+
+
+@asynccontextmanager
+async def _turn(services: Services) -> AsyncIterator[Sandbox]:
+    sandbox, slots = await services.shared(_open, services)
+    async with slots:
+        try:
+            yield sandbox
+        finally:
+            # Only now, so that the next container's start takes no cores from this run.
+            sandbox.prepare()
 
 
 def _check(code: str, timeout_seconds: float, max_bytes: int) -> None:
@@ -200,7 +210,8 @@ async def _with_long_numbers(table: pa.Table, session: Session, query: Execution
 
     assert query.result is not None
     for index, kind in enumerate(query.result.types):
-        if kind == "numeric" and (pc.max(pc.abs(table[index])).as_py() or 0) >= 2**53:
+        as_floats = kind == "numeric" and table[index].type == pa.float64()
+        if as_floats and (pc.max(pc.abs(table[index])).as_py() or 0) >= 2**53:
             cells = pa.array(row[index] for row in (await session.result(query)).rows)
             with suppress(pa.ArrowInvalid):
                 exact = cells.cast(pa.decimal256(76))

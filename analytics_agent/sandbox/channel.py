@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 from pydantic import ValidationError
@@ -17,6 +17,7 @@ MAX_MESSAGE_MB = 256
 # The engine puts this before each piece of output: the stream's number and the piece's length.
 _PIECE = struct.Struct("!BxxxI")
 _STANDARD_OUTPUT = 1
+_WRITE_BYTES = 1 << 17  # what a socket takes at once; asyncio copies the rest
 
 
 class Header(Record):
@@ -42,11 +43,12 @@ class Channel:
     def is_open(self) -> bool:
         return not self._reader.at_eof() and not self._writer.is_closing()
 
-    async def send(self, header: Mapping[str, object], body: memoryview | bytes = b"") -> None:
-        self._writer.write(guest.frame(header, len(body)))
-        for start in range(0, len(body), 1 << 20):
-            self._writer.write(body[start : start + (1 << 20)])
-            await self._writer.drain()
+    async def send(self, header: Mapping[str, object], body: Sequence[memoryview] = ()) -> None:
+        self._writer.write(guest.frame(header, sum(map(len, body))))
+        for part in body:
+            for start in range(0, len(part), _WRITE_BYTES):
+                self._writer.write(part[start : start + _WRITE_BYTES])
+                await self._writer.drain()
 
     async def receive(self, on_output: Callable[[bytes], None]) -> tuple[Header, bytes]:
         header_bytes, body_bytes = guest.LENGTHS.unpack(

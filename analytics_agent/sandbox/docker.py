@@ -27,14 +27,17 @@ class DockerSandbox:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._spare: asyncio.Task[Container] | None = None
+        self._closed = False
         self._removals: set[asyncio.Task[None]] = set()
 
     def prepare(self) -> None:
-        self._spare = self._spare or asyncio.create_task(self._start())
+        if not (self._spare or self._closed):
+            self._spare = asyncio.create_task(self._start())
 
     async def aclose(self) -> None:
+        self._closed = True
         if self._spare:
-            self._discard(self._take())
+            self._discard(self._spare)
         await asyncio.gather(*self._removals)
 
     async def run(self, job: Job) -> Outcome:
@@ -48,8 +51,6 @@ class DockerSandbox:
             raise RunFailed(self._died(_KILLED)) from None
         finally:
             self._discard(starting)
-            # Only now, so that its imports do not take cores from the run.
-            self.prepare()
 
     def _take(self) -> asyncio.Task[Container]:
         spare, self._spare = self._spare, None
@@ -134,8 +135,6 @@ async def _answer(job: Job, channel: Channel, query: str) -> None:
         await channel.send({}, await asyncio.to_thread(_serialize, table))
 
 
-def _serialize(table: pa.Table) -> memoryview:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return memoryview(sink.getvalue())
+def _serialize(table: pa.Table) -> list[memoryview]:
+    """Arrow's stream format, in parts that need not be copied into one buffer."""
+    return [memoryview(part.serialize()).cast("B") for part in (table.schema, *table.to_batches())]

@@ -8,6 +8,7 @@ import ast
 import ctypes
 import datetime
 import decimal
+import gc
 import importlib
 import io
 import json
@@ -33,9 +34,6 @@ TAG = "\0type"
 _FILENAME = "<code>"
 _PR_SET_DUMPABLE = 4
 _LIKELY_IMPORTS = (
-    "sklearn.linear_model",
-    "sklearn.metrics",
-    "sklearn.model_selection",
     "sklearn.pipeline",
     "sklearn.impute",
     "sklearn.ensemble",
@@ -87,11 +85,16 @@ def warm_up() -> Iterator[None]:
     import matplotlib.pyplot as plt
 
     yield
-    for module in _LIKELY_IMPORTS:
-        importlib.import_module(module)
-        yield
-    pd.DataFrame({"x": [0.5, 1]}).plot(title="x").figure.savefig(io.BytesIO())
+    from sklearn.linear_model import LinearRegression
+
+    yield
+    points = pd.DataFrame({"x": [0.5, 1]})
+    plt.scatter(points.x, LinearRegression().fit(points, points.x).predict(points))
+    plt.savefig(io.BytesIO())
     plt.close("all")
+    for module in _LIKELY_IMPORTS:
+        yield
+        importlib.import_module(module)
 
 
 def to_frame(body: bytes) -> Any:
@@ -281,9 +284,12 @@ def send_files(host: Host, folder: Path) -> None:
 def work(host: Host) -> None:
     folder = Path.cwd()
     shutil.copytree("/etc/matplotlib", os.environ["MPLCONFIGDIR"])
+    gc.disable()  # nothing that imports make is garbage, now or during the run
     for _ in warm_up():
         if select.select([host.incoming], [], [], 0)[0]:
             break
+    gc.freeze()
+    gc.enable()
     warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
     header, _ = host.receive()
     host.send("started")
