@@ -73,7 +73,8 @@ def _figures(shape: Shape) -> Spec | None:
         }
         for y in shape.measures[: 3 * _MAX_PANELS]
     ]
-    return {"concat": tiles, "columns": 3}
+    labels = [f"{c.title}: {c.cells[0]}" for c in shape.categories + shape.times]
+    return {"concat": tiles, "columns": 3} | ({"title": ", ".join(labels)} if labels else {})
 
 
 def _lines(shape: Shape) -> Spec | None:

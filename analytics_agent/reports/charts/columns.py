@@ -11,6 +11,8 @@ from typing import Any, Literal, TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analytics_agent.reports.excerpts import heading
+
 Role: TypeAlias = Literal["time", "year", "measure", "category"]
 
 _ID = re.compile(r"(^|_)(id|key|code|zip|prefix)$", re.IGNORECASE)
@@ -26,8 +28,7 @@ class Column:
 
     @property
     def title(self) -> str:
-        words = self.name.replace("_", " ").strip()
-        return words[:1].upper() + words[1:]
+        return heading(self.name)
 
     @cached_property
     def extent(self) -> tuple[float, float]:

@@ -14,13 +14,15 @@ _MAX_DEPTH = 30
 
 # A chart is evidence of its execution, so it may bring no numbers of its own either.
 _OWN_DATA = {"data", "datasets"}
+_VIEWS = {"mark", "layer", "facet", "repeat", "concat", "hconcat", "vconcat"}
+_RESHAPING = {"aggregate", "timeUnit", "bin"}
 _LINKS = {"url", "href"}
 # What transforms call their outputs when they have no `as`.
 _DERIVED = {"key", "value", "density", "prob", "coef", "rSquared"}
 
 
 def completed(given: dict[str, Any], columns: list[Column]) -> dict[str, Any]:
-    """A copy in which fields have their columns' types, unless it names others."""
+    """A copy in which fields have their columns' types and titles, unless it names others."""
     _check(given)
     spec: dict[str, Any] = json.loads(json.dumps(given))
     objects = list(_objects(spec))
@@ -36,17 +38,24 @@ def completed(given: dict[str, Any], columns: list[Column]) -> dict[str, Any]:
             one["field"] = by_name[name].field
         elif not any("pivot" in other for other in objects):  # its columns come from the data
             raise _unknown(name, columns)
-    for encoding in (one["encoding"] for one in objects if isinstance(one.get("encoding"), dict)):
-        for name, channel in encoding.items():
-            if isinstance(channel, dict) and not re.search("2|Error|tude", name):
-                _complete(channel, by_name)
+    for one in objects:
+        _complete(one.get("encoding", {}), by_name)
     return spec
 
 
-def _complete(channel: dict[str, Any], by_name: dict[str, Column]) -> None:
-    column = by_name.get(str(channel.get("field")))
-    if column and not channel.keys() & {"aggregate", "timeUnit", "bin"}:
+def _complete(encoding: object, by_name: dict[str, Column]) -> None:
+    if not isinstance(encoding, dict) or any(isinstance(one, str) for one in encoding.values()):
+        message = 'Write `encoding` as {"x": {"field": "name"}, …}; there is no shorthand.'
+        raise AnalyticsError(Code.BAD_ARGUMENT, message)
+    for name, channel in encoding.items():
+        column = by_name.get(str(channel.get("field"))) if isinstance(channel, dict) else None
+        # Channels such as `x2` take their type from another.
+        if not column or channel.keys() & _RESHAPING or re.search("2|Error|tude", name):
+            continue
         channel.setdefault("type", column.vega_type)
+        channel.setdefault("title", column.title)
+        if name == "x" and channel["type"] in ("nominal", "ordinal") and column.distinct <= 6:
+            channel.setdefault("axis", {"labelAngle": 0, "labelLimit": 600 // column.distinct})
 
 
 def _check(spec: dict[str, Any]) -> None:
@@ -60,6 +69,9 @@ def _check(spec: dict[str, Any]) -> None:
         if one.keys() & _LINKS or "image" in (one.get("mark"), one.get("type")):
             message = "A chart can load or link to no URL or file. Leave out `url`, `href`, images."
             raise AnalyticsError(Code.REFUSED, message)
+    if spec.keys() - {"title"} and not spec.keys() & _VIEWS:
+        message = "A spec needs a `mark`, or views such as `layer`. Or give only a `title`."
+        raise AnalyticsError(Code.BAD_ARGUMENT, message)
     if len(json.dumps(spec)) > MAX_SPEC_BYTES:
         raise AnalyticsError(Code.TOO_LARGE, f"A spec may hold {MAX_SPEC_BYTES:,} bytes.")
 

@@ -32,6 +32,7 @@ async def draw(renderer, spec, table=SALES):
     ("columns", "mark", "shown"),
     [
         ({"revenue": [1234.5]}, "text", "1,234.5"),
+        ({"state": ["SP"], "revenue": [1]}, "text", "State: SP"),
         ({"month": MONTHS, "orders": [1, 3, 2]}, "line", "Jan 2024"),
         ({"month": ["2024-01", "2024-02", "2024-03"], "orders": [1, 3, 2]}, "line", "Jan 2024"),
         ({"year": [2021, 2022, 2023], "orders": [1, 3, 2]}, "line", "2022"),
@@ -98,7 +99,7 @@ async def test_a_spec_loads_no_url_or_file_and_brings_no_data(renderer, tmp_path
 
 @pytest.mark.parametrize(
     ("spec", "message"),
-    [(BARS | {"width": 10**6}, "a side may be"), ({"mark": "pie"}, "cannot be drawn")],
+    [(BARS | {"width": 10**6}, "a side may be"), ({"mark": "pie"}, "cannot be drawn"), ({"mark": "bar", "encoding": {"x": "revenue:Q"}}, "no shorthand"), ({"width": 100}, "needs a `mark`"),],
 )
 async def test_a_spec_that_cannot_be_drawn_says_why(renderer, spec, message):
     with pytest.raises(AnalyticsError, match=message):
