@@ -85,11 +85,10 @@ def warm_up() -> Iterator[None]:
     import matplotlib.pyplot as plt
 
     yield
-    from sklearn.linear_model import LinearRegression
-
+    model = importlib.import_module("sklearn.linear_model").LinearRegression()
     yield
     points = pd.DataFrame({"x": [0.5, 1]})
-    plt.scatter(points.x, LinearRegression().fit(points, points.x).predict(points))
+    plt.scatter(points.x, model.fit(points, points.x).predict(points))
     plt.savefig(io.BytesIO())
     plt.close("all")
     for module in _LIKELY_IMPORTS:

@@ -72,6 +72,7 @@ class MontySandbox:
                         step = await step.resume(await _answer(job, step))
                     else:
                         step = await step.resume_auto()
+        assert isinstance(step, monty.MontyComplete)
         return step.output
 
 

@@ -57,7 +57,9 @@ def title_of(measures: list[Column], *by: Column) -> str:
 
 
 def within_sentence(column: Column) -> str:
-    return column.title if column.name[:1].isupper() else column.title[:1].lower() + column.title[1:]
+    return (
+        column.title if column.name[:1].isupper() else column.title[:1].lower() + column.title[1:]
+    )
 
 
 def _time_unit(column: Column) -> str:

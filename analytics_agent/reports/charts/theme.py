@@ -15,7 +15,13 @@ THEME: dict[str, Any] = {
     "padding": 20,
     "aria": False,
     "countTitle": "Rows",
-    "view": {"stroke": None, "continuousWidth": 640, "continuousHeight": 320, "discreteWidth": 640, "step": 28},
+    "view": {
+        "stroke": None,
+        "continuousWidth": 640,
+        "continuousHeight": 320,
+        "discreteWidth": 640,
+        "step": 28,
+    },
     "concat": {"spacing": 28},
     "title": {
         "anchor": "start",

@@ -99,7 +99,12 @@ async def test_a_spec_loads_no_url_or_file_and_brings_no_data(renderer, tmp_path
 
 @pytest.mark.parametrize(
     ("spec", "message"),
-    [(BARS | {"width": 10**6}, "a side may be"), ({"mark": "pie"}, "cannot be drawn"), ({"mark": "bar", "encoding": {"x": "revenue:Q"}}, "no shorthand"), ({"width": 100}, "needs a `mark`"),],
+    [
+        (BARS | {"width": 10**6}, "a side may be"),
+        ({"mark": "pie"}, "cannot be drawn"),
+        ({"mark": "bar", "encoding": {"x": "revenue:Q"}}, "no shorthand"),
+        ({"width": 100}, "needs a `mark`"),
+    ],
 )
 async def test_a_spec_that_cannot_be_drawn_says_why(renderer, spec, message):
     with pytest.raises(AnalyticsError, match=message):
