@@ -63,7 +63,7 @@ class Metered(WrapperModel):
     def request_settings(self) -> ModelSettings:
         # We retry, not the provider's client, so that the user is told about the wait.
         if self.small:
-            return ModelSettings(max_retries=0, temperature=0, max_tokens=1500)
+            return ModelSettings(max_retries=0, temperature=0, max_tokens=4000)
         return ModelSettings(max_retries=0, cache=True)
 
     def agent(self, instructions: str, output: Any = str, **options: Any) -> Agent[Any, Any]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import mcp.types
-from pydantic_ai import ModelRetry, Tool, ToolOutput, UsageLimits
+from pydantic_ai import ModelRetry, TextOutput, Tool, ToolOutput, UsageLimits
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.messages import ModelMessage
 
@@ -27,7 +27,11 @@ class ToolUser:
         self._messages: list[ModelMessage] = []
         self._agent = model.agent(
             prompts.ANALYST,
-            [ToolOutput(self._answer, name="answer"), ToolOutput(_ask_user, name="ask_user")],
+            [
+                ToolOutput(self._answer, name="answer"),
+                ToolOutput(_ask_user, name="ask_user"),
+                TextOutput(self._plain_answer),
+            ],
             tools=[self._tool(tool) for tool in listed if tool.name in TOOLS],
         )
 
@@ -75,6 +79,10 @@ class ToolUser:
         if execution_id and execution_id not in known:
             raise ModelRetry(f"execution_id must be one of this run's: {known}.")
         return Draft(text, execution_id or next(reversed(known), None))
+
+    async def _plain_answer(self, text: str) -> Draft:
+        """Not every provider can be made to finish with a tool call."""
+        return await self._answer(text)
 
 
 async def _ask_user(question: str) -> Draft:

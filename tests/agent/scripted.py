@@ -2,7 +2,7 @@
 
 import inspect
 
-from pydantic_ai.messages import ModelResponse, ToolCallPart
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
 
@@ -19,7 +19,7 @@ def answer(text, **more):
 
 
 class Scripted(FunctionModel):
-    """Plays `turns` as the analyst: each a call, a list of calls, or a function that gives one.
+    """Plays `turns` as the analyst: each text, a call, a list of calls, or a function giving one.
 
     It routes to `route`, plans `plan`, and as the reviewer asks for each of `follow_ups` in turn,
     then approves.
@@ -54,4 +54,5 @@ class Scripted(FunctionModel):
             turn = self.turns.pop(0)
             turn = turn() if callable(turn) else turn
             turn = await turn if inspect.isawaitable(turn) else turn
+        turn = TextPart(turn) if isinstance(turn, str) else turn
         return ModelResponse(parts=turn if isinstance(turn, list) else [turn])

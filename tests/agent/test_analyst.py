@@ -83,6 +83,15 @@ async def test_an_ignored_warning_is_sent_back_once_and_then_shown(ask):
     assert done.validation == "warnings" and "fruit" in done.caveats[0]
 
 
+async def test_free_text_is_answered_from_searched_rows(ask, folder):
+    (folder / "reviews.csv").write_text("id,comment\n1,The box was broken\n2,Lovely\n")
+    search = query("SELECT comment FROM reviews WHERE comment ILIKE '%broken%'")
+    done = (await ask(Scripted(search, answer("Damage comes up: “The box was broken”."))))[-1]
+
+    assert done.outcome == "answered"
+    assert done.caveats == ["The answer has no figure that could be checked against the data."]
+
+
 async def test_python_results_are_evidence_too(ask):
     code = "result = query('SELECT price FROM items')\n{'item_count': len(result)}"
     model = Scripted(call("execute_python", code=code), answer("The item count is 3."))
@@ -92,8 +101,9 @@ async def test_python_results_are_evidence_too(ask):
     assert (done.outcome, done.execution_id) == ("answered", done.figures[0]["execution_id"])
 
 
-async def test_an_invented_figure_is_repaired_and_never_shown(ask):
-    model = Scripted(query(TOTAL), answer(INVENTED), answer(TRUE))
+@pytest.mark.parametrize("say", [answer, str])
+async def test_an_invented_figure_is_repaired_and_never_shown(ask, say):
+    model = Scripted(query(TOTAL), say(INVENTED), say(TRUE))
     events = await ask(model)
 
     assert "UNSUPPORTED_FIGURE" in model.heard

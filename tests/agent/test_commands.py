@@ -1,4 +1,8 @@
 import json
+import subprocess
+import sys
+
+from tests.conftest import environment
 
 MODEL = ("--model", "ollama:scripted")
 TOTAL = "SELECT sum(price) AS total_price FROM items"
@@ -28,3 +32,14 @@ def test_ask_and_chat_share_a_conversation_that_runs_shows(cli, folder, plain, p
 def test_ask_without_a_model_says_how_to_set_one(cli, folder):
     asked = cli("ask", folder, "Total?")
     assert asked.returncode == 1 and "ANALYTICS_AGENT_MODEL" in asked.stderr
+
+
+def test_without_the_extra_ask_says_how_to_install_it(folder, settings):
+    program = (
+        "import sys; sys.modules['pydantic_ai'] = None\n"
+        "from analytics_agent.cli import COMMANDS, build_app, main\n"
+        "build_app(COMMANDS); main()"
+    )
+    command = [sys.executable, "-c", program, "ask", folder, "Total?"]
+    asked = subprocess.run(command, env=environment(settings), capture_output=True, text=True)
+    assert asked.returncode == 1 and "--extra agent" in asked.stderr
