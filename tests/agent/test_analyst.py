@@ -93,7 +93,7 @@ async def test_free_text_is_answered_from_searched_rows(ask, folder):
 
 
 async def test_python_results_are_evidence_too(ask):
-    code = "result = query('SELECT price FROM items')\n{'item_count': len(result)}"
+    code = "result = sql('SELECT price FROM items')\n{'item_count': len(result)}"
     model = Scripted(call("execute_python", code=code), answer("The item count is 3."))
     *events, done = await ask(model)
 
