@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analytics_agent.checks.claims.figures import MAX_SENTENCE_CHARACTERS, bind_figures
+from analytics_agent.checks.claims.figures import bind_figures
 from analytics_agent.checks.claims.meaning.topic import Surroundings
 from analytics_agent.checks.claims.prose.sentences import Sentence, split_sentences
-from analytics_agent.checks.claims.prose.statements import statements
+from analytics_agent.checks.claims.prose.statements import MAX_SENTENCE_CHARACTERS, statements
 from analytics_agent.checks.claims.prose.tokens import keys_of, tokenize
 from analytics_agent.checks.claims.records import ClaimCheck, Figure
 from analytics_agent.checks.claims.results.table import Cited

@@ -12,6 +12,7 @@ from analytics_agent.checks.claims.meaning.lists import deal_lists
 from analytics_agent.checks.claims.meaning.mentions import mark_mentions
 from analytics_agent.checks.claims.meaning.topic import Surroundings, Topic
 from analytics_agent.checks.claims.prose.quantities import Quantity
+from analytics_agent.checks.claims.prose.statements import MAX_SENTENCE_CHARACTERS
 from analytics_agent.checks.claims.prose.tokens import Token, tokenize
 from analytics_agent.checks.claims.records import Figure
 from analytics_agent.checks.claims.results.table import Table
@@ -19,7 +20,6 @@ from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
 from analytics_agent.checks.claims.vocabulary.concepts import GENERIC
 
 MAX_SENTENCE_FIGURES = 40
-MAX_SENTENCE_CHARACTERS = 2_000
 _SHOWN_CELLS = 6
 
 

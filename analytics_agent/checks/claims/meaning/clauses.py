@@ -191,7 +191,7 @@ def _open_with_denominator(clauses: list[Clause]) -> None:
     first = clauses[0]
     words = [token.word for token in first.head]
     opens = words in (["of"], ["out", "of"], ["among"], ["across"])
-    follows = words[-2:-1] in (["of"], ["among"]) and words[-1] in plain.ARTICLES
+    follows = words[-2:-1] in (["of"], ["among"], ["across"]) and words[-1] in plain.ARTICLES
     if len(clauses) > 1 and first.quantity.is_bare and (opens or follows):
         first.is_denominator = True
         kept = _phrase_length(first.tail) if words[2:] else len(first.tail)

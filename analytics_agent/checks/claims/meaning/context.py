@@ -83,7 +83,7 @@ def _follows_article(found: list[Token]) -> bool:
 def _count(token: Token) -> int | None:
     quantity = token.quantity
     if quantity and quantity.is_bare and not quantity.hedge and quantity.is_whole:
-        return int(quantity.value)
+        return int(quantity.value) if quantity.value < 1e9 else None
     return None
 
 

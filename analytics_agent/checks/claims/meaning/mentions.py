@@ -145,7 +145,10 @@ def _by_number(
         if label is None or token.rows:
             continue
         is_code = len(token.text) >= 4 and token.text in dimension.rows and not token.period
-        if is_code or (label in dimension.rows and is_beside(tokens, at, dimension.keys)):
+        is_decade = sentence.startswith("s", token.end)
+        if is_code or (
+            label in dimension.rows and (is_decade or is_beside(tokens, at, dimension.keys))
+        ):
             rows = dimension.having([token.text if is_code else label])
             rows = table.rows - rows if token.negated else rows
             found[at] = Token(token.text, token.start, token.end, rows={dimension.name: rows})

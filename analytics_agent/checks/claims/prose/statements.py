@@ -9,6 +9,7 @@ from analytics_agent.checks.claims.prose.sentences import Sentence, table_cells
 from analytics_agent.checks.claims.prose.tokens import tokenize
 from analytics_agent.checks.claims.vocabulary import units
 
+MAX_SENTENCE_CHARACTERS = 2_000
 _OPENS_WITH_NUMBER = re.compile(r"[\s*_(~≈<>+−-]*[A-Z]{0,3}[$€£¥]? ?[\d.]")
 _BRACKETS = re.compile(r"\(([^)]*)\)")
 _RANK_HEADERS = ("#", "rank", "no.")
@@ -25,7 +26,7 @@ class Statement(NamedTuple):
 def statements(sentence: Sentence) -> Iterator[Statement]:
     """A table's cell is read as "the row's labels: its header, its text"."""
     row = sentence.text
-    if not sentence.headers:
+    if not sentence.headers or len(row) > MAX_SENTENCE_CHARACTERS:
         yield Statement(row, range(len(row)), sentence.start)
         return
     spans = table_cells(row)

@@ -70,6 +70,8 @@ def _is_all_there(selection: Selection, table: Table) -> bool:
         return True
     if any(d.name in named and d.keys & _IDENTIFYING for d in table.dimensions):
         return True
+    if table.is_listing:
+        return any(dimension.name in named for dimension in table.dimensions[:1])
     groups = [d.name for d in table.dimensions if d.recipe.is_key and not d.keys & _CODES]
     groups += [table.calendar.grain] if table.calendar.parts else []
     return bool(named) and all(name in named for name in groups)

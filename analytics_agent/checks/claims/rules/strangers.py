@@ -39,7 +39,7 @@ def stranger(topic: Topic, lexicon: frozenset[str], *, is_named: bool) -> Token 
         if not token.is_content or is_comment or knows(lexicon, token.key):
             continue
         if token.key.isdecimal():
-            if _is_tag(token, topic.clause.own):
+            if token.word.isdecimal() or _is_tag(token, topic.clause.own):
                 return token
         elif (
             token.start in topic.around.labels

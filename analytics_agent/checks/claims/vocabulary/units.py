@@ -39,6 +39,7 @@ _UNITS: dict[str, dict[str, float]] = {
         "ft foot feet": 0.3048,
         "mile miles": 1609.344,
     },
+    "speed": {"km/h kmh kph": 1, "mph": 1.609344, "m/s": 3.6},
     "data": {"byte bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
     "energy": {"wh": 1, "kwh": 1e3, "mwh": 1e6, "gwh": 1e9},
     "volume": {"ml": 0.001, "litre litres liter liters": 1},
