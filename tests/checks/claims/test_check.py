@@ -112,15 +112,34 @@ def test_an_introduction_may_name_the_filter_for_what_follows():
 
 
 def test_a_python_value_is_evidence():
-    run = python("df = query('SELECT price FROM orders')\ndf.price.median()", ["value"], [55.44])
+    run = python("df = sql('SELECT price FROM orders')\ndf.price.median()", ["value"], [55.44])
     assert check_claim("The median price is $55.44.", [run]).verdict == "supported"
     assert check_claim("The median tip is $55.44.", [run]).verdict == "unsupported"
 
 
 @pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Fruit is the largest kind, with 900 orders.", "supported"),
+        ("Seeds are the smallest kind, with 300 orders.", "unsupported"),
+        ("There were 1,200 orders.", "unsupported"),
+    ],
+)
+def test_python_that_keeps_the_first_rows_has_no_last_and_no_total(claim, verdict):
+    run = python("df.nlargest(2, 'orders')", ["kind", "orders"], ("fruit", 900), ("seed", 300))
+    assert check_claim(claim, [run]).verdict == verdict
+
+
+def test_a_models_scores_are_told_apart():
+    run = python("{'rmse': rmse, 'r2': model.score(x, y)}", ["rmse", "r2"], (0.1379, 0.6521))
+    assert check_claim("RMSE is 0.138 and R² is 0.65.", [run]).verdict == "supported"
+    assert check_claim("RMSE is 0.65 and R² is 0.138.", [run]).verdict == "unsupported"
+
+
+@pytest.mark.parametrize(
     "run",
     [
-        python("query('SELECT price FROM orders')\n{'revenue': 15_200_000}", ["revenue"], [15.2e6]),
+        python("sql('SELECT price FROM orders')\n{'revenue': 15_200_000}", ["revenue"], [15.2e6]),
         python("{'revenue': 152 * 10 ** 5}", ["revenue"], [15.2e6], source_ids=()),
         cited("SELECT 15200000 AS revenue FROM orders", ["revenue"], [15_200_000]),
         cited("SELECT sum(price) * 0 + 152e5 AS revenue FROM orders", ["revenue"], [15.2e6]),
@@ -161,3 +180,21 @@ def test_any_text_gets_a_verdict_with_true_spans(text):
     for figure in check_claim(text, [KINDS, MONTHS]).figures:
         assert text[figure.start : figure.end] == figure.text
         assert (figure.status == "unbound") == bool(figure.reason)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Not defined had 3 orders.", "supported"),
+        ("Not defined had 97 orders.", "unsupported"),
+        ("40 orders took under 10 days.", "supported"),
+        ("<10 days: 40 orders.", "supported"),
+        ("40 orders took over 10 days.", "unsupported"),
+        ("A had 57 orders.", "supported"),
+        ("A total of 57 orders came in.", "unsupported"),
+    ],
+)
+def test_labels_that_look_like_grammar_are_read_as_labels(claim, verdict):
+    rows = ("not_defined", 3), ("<10 days", 40), ("A", 57)
+    result = cited("SELECT kind, count(*) FROM orders GROUP BY 1", ["kind", "count"], *rows)
+    assert check_claim(claim, [result]).verdict == verdict

@@ -1,10 +1,11 @@
 """Set aside the numbers that measure nothing: ranks, and the query's own thresholds."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from analytics_agent.checks.claims.meaning.mentions import is_beside, whole_number
 from analytics_agent.checks.claims.prose import words
-from analytics_agent.checks.claims.prose.tokens import Token
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.results.conditions import NEGATED, threshold_key
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
@@ -15,7 +16,7 @@ _BOUNDS = (">", ">=", "<", "<=")
 
 def mark_context(tokens: list[Token], table: Table) -> list[Token]:
     """Each such number becomes a word, whose key the bound column must know like any other."""
-    tokens = _every_for_none(mark_ranks(tokens), table)
+    tokens = _mark_losses(_every_for_none(mark_ranks(tokens), table))
     used: set[str] = set()
     # In "over 1,000 orders were over R$1,000" only the last is the threshold.
     for at in reversed(range(len(tokens))):
@@ -74,6 +75,15 @@ def _every_for_none(tokens: list[Token], table: Table) -> list[Token]:
     flipped = replace(figure, quantity=replace(quantity, hedge=NEGATED[quantity.hedge]))
     every = replace(first, word="every", key="every", negated=False)
     return [every, *(flipped if token is figure else token for token in tokens[1:])]
+
+
+def _mark_losses(tokens: list[Token]) -> list[Token]:
+    """What "costs two stars" states is a loss, and no price."""
+    for at, (verb, figure) in enumerate(pairwise(tokens)):
+        is_score = figure.quantity and "score" in keys_of(tokens[at + 2 : at + 3])
+        if is_score and verb.word.endswith(("cost", "costs")):
+            tokens[at] = replace(verb, word="lost", key="change")
+    return tokens
 
 
 def _follows_article(found: list[Token]) -> bool:

@@ -1,123 +1,54 @@
 """Find the rows that a sentence names."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from analytics_agent.checks.claims.meaning.labels import find_labels
 from analytics_agent.checks.claims.prose import periods, words
-from analytics_agent.checks.claims.prose.tokens import Token
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.results.conditions import threshold_key
-from analytics_agent.checks.claims.results.dimensions import JOINERS, Dimension
+from analytics_agent.checks.claims.results.dimensions import Dimension
 from analytics_agent.checks.claims.results.table import Table
-from analytics_agent.checks.claims.vocabulary import plain
 
-_HASH = re.compile(r"\b(?=[0-9a-f]*\d)[0-9a-f]{6,}(?![\w,]|\.\d)")
 _LINKS = frozenset({"of", "is", "was", "a", "an", ":", "number"})
 
 
 def mark_mentions(sentence: str, tokens: list[Token], table: Table) -> list[Token]:
     """Each label becomes one token that knows its rows, whatever marks or digits it holds."""
-    spelled = sorted(_spelled(sentence, table), key=lambda found: found[0] - found[1])
-    taken: dict[tuple[int, int], dict[str, frozenset[int]]] = {}
-    for start, end, dimension, labels in spelled:
-        whole = not any(
-            t.quantity and t.start < end < t.end and not t.quantity.unit for t in tokens
-        )
-        if (start, end) in taken or (whole and not any(s < end and start < e for s, e in taken)):
-            taken.setdefault((start, end), {})[dimension.name] = dimension.having(labels)
-    for (start, end), rows in taken.items():
-        tokens = _collapse(sentence, tokens, start, end, rows, table)
+    spans: dict[tuple[int, int], dict[str, frozenset[int]]] = defaultdict(dict)
+    for start, end, dimension, labels in find_labels(sentence, table):
+        spans[start, end][dimension.name] = dimension.having(labels)
+    for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
+        mention = Token(sentence[start:end], start, end, rows=spans[start, end])
+        tokens = _collapse(tokens, mention, table)
     for dimension in table.dimensions:
         tokens = list(_by_meaning(tokens, dimension, table))
         tokens = _by_number(sentence, tokens, dimension, table)
     return [_in_calendar(token, table) for token in _share_years(tokens)]
 
 
-def _spelled(sentence: str, table: Table) -> Iterator[tuple[int, int, Dimension, list[str]]]:
-    atoms = [
-        a
-        for a in words.ATOM.finditer(sentence)
-        if words.fold(a[0]) not in JOINERS or a[0].isupper()
-    ]
-    stems = tuple(words.label_stem(words.fold(atom[0])) for atom in atoms)
-    for dimension in table.dimensions:
-        for at, first in enumerate(atoms):
-            spellings = dimension.openings.get(stems[at], [])
-            whole = [s for s in spellings if stems[at : at + len(s)] == s]
-            for spelling in whole:
-                labels = _as_written(first, spelling, dimension.spellings[spelling], sentence)
-                if labels:
-                    yield first.start(), atoms[at + len(spelling) - 1].end(), dimension, labels
-            if not whole and (short := _shortened(stems[at:], spellings, table)):
-                spelling, length = short
-                end = atoms[at + length - 1].end()
-                yield first.start(), end, dimension, dimension.spellings[spelling]
-        for match in _HASH.finditer(sentence):
-            labels = [
-                label for label in dimension.rows if len(label) >= 20 and label.startswith(match[0])
-            ]
-            if len(labels) == 1:
-                yield *match.span(), dimension, labels
-
-
-def _as_written(
-    first: re.Match[str], spelling: tuple[str, ...], labels: list[str], sentence: str
-) -> list[str]:
-    """A code such as `IN` or `A` counts only in capitals; `18+` is not `<18`."""
-    word = words.fold(first[0])
-    if len(spelling) == 1 and (len(word) <= 2 or word in plain.GRAMMAR):
-        if word[0].isdigit():
-            return [label for label in labels if label in sentence]
-        if not first[0][: len(word)].isupper() or (
-            word in ("a", "i")
-            and first.start() == 0
-            and sentence[2:3].islower()
-            and not re.match(r"A (?:is|was|has|had)\b", sentence)
-        ):
-            return []
-    exact = [label for label in labels if words.atoms(label)[:1] == [word]]
-    return exact or labels
-
-
-def _shortened(
-    stems: tuple[str, ...], spellings: list[tuple[str, ...]], table: Table
-) -> tuple[tuple[str, ...], int] | None:
-    """The one label that starts so, as "Adelie" does `Adelie Penguin (Pygoscelis)`."""
-    shared = {
-        s: next((n for n, (a, b) in enumerate(zip(s, stems, strict=False)) if a != b), len(stems))
-        for s in spellings
-    }
-    longest = [s for s, length in shared.items() if length == max(shared.values())]
-    if len(longest) != 1:
-        return None
-    length = shared[longest[0]]
-    common = words.PLAIN_KEYS | words.CONCEPT_KEYS | table.lexicon
-    telling = [
-        s for s in stems[:length] if len(s) > 2 and s.isalpha() and not {s, words.key(s)} & common
-    ]
-    return (longest[0], length) if telling else None
-
-
-def _collapse(
-    sentence: str,
-    tokens: list[Token],
-    start: int,
-    end: int,
-    rows: dict[str, frozenset[int]],
-    table: Table,
-) -> list[Token]:
-    inside = [token for token in tokens if token.start < end and start < token.end]
-    if not inside or any(token.rows for token in inside):
+def _collapse(tokens: list[Token], mention: Token, table: Table) -> list[Token]:
+    inside = [t for t in tokens if t.start < mention.end and mention.start < t.end]
+    if not inside or any(token.rows or _is_cut(token, mention) for token in inside):
         return tokens
-    # A label that is only a part of a phrase, as `on` is of "on time", is not meant.
-    if len(inside) == 1 and " " in inside[0].word and end - start < len(inside[0].text):
-        return tokens
-    start, end = min(start, inside[0].start), max(end, inside[-1].end)
-    negated = inside[0].negated
-    if negated:
-        rows = {name: table.rows - found for name, found in rows.items()}
-    mention = Token(sentence[start:end], start, end, negated=negated, rows=rows)
-    return [mention if token is inside[0] else token for token in tokens if token not in inside[1:]]
+    first = inside[0]
+    # The "not" of `not_defined` is the label's own.
+    if first.negated and mention.start >= first.start:
+        mention = replace(mention, rows={n: table.rows - rows for n, rows in mention.rows.items()})
+    mention = replace(mention, start=min(mention.start, first.start))
+    return [mention if token is first else token for token in tokens if token not in inside[1:]]
+
+
+def _is_cut(token: Token, mention: Token) -> bool:
+    """Whether a label is only a part of "on time", "over 10 days" or "5%"."""
+    opens_inside, ends_inside = token.start < mention.start, mention.end < token.end
+    if quantity := token.quantity:
+        is_signed = token.text[0] in "<>≤≥"
+        return (opens_inside and not is_signed) or (ends_inside and not quantity.unit)
+    return (
+        " " in token.word and (opens_inside or ends_inside) and len(mention.text) < len(token.text)
+    )
 
 
 def _by_meaning(tokens: list[Token], dimension: Dimension, table: Table) -> Iterator[Token]:
@@ -166,25 +97,21 @@ def whole_number(token: Token) -> str | None:
 
 def is_beside(tokens: list[Token], at: int, keys: frozenset[str]) -> bool:
     """Whether a number stands next to one of a column's words, or in a list that does."""
-
-    def names(token: Token) -> bool:
-        key = token.key
-        if key in keys:
-            return key not in ("order", "review", "customer", "item", "payment") or len(keys) == 1
-        return (
-            len(key) >= 3
-            and token.is_content
-            and any(k.endswith(key) or k.startswith(key) for k in keys)
-        )
-
+    keys = keys - words.ENTITIES or keys
     before = [token for token in tokens[max(0, at - 3) : at] if token.word not in _LINKS][-1:]
     before = [] if tokens[at].word in ("one", "single") else before
     after = tokens[at + 1 : at + 4]
     while after[1:] and after[0].word in ("and", "or", ",") and whole_number(after[1]):
         after = after[2:]
     quantity = tokens[at].quantity
-    unit = quantity.unit.name if quantity and quantity.unit else ""
-    return words.key(unit) in keys or any(map(names, (*before, *after[:1])))
+    if quantity and quantity.unit and words.key(quantity.unit.name) in keys:
+        return True
+    # "Class" is enough for `pclass`, and "gen" for `generation`.
+    return any(
+        said == key or (len(said) > 2 and (key.endswith(said) or key.startswith(said)))
+        for said in keys_of([*before, *after[:1]])
+        for key in keys
+    )
 
 
 def _share_years(tokens: list[Token]) -> list[Token]:

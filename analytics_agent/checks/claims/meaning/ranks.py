@@ -99,6 +99,8 @@ def _is_idle(token: Token, after: list[Token], clause: Clause) -> bool:
         return True
     if token.word in comparing.COMPARATIVES:
         return any(other.rows and is_other_side(other, [token, *after]) for other in after)
+    if any(t.rows and t.start < token.start and is_other_side(t, clause.tail) for t in clause.tail):
+        return True
     return token in clause.remark and any(t.rows for t in clause.remark if t.start < token.start)
 
 

@@ -137,7 +137,7 @@ _SMALL = rf"\d|{_any(list(units.NUMBERS)[1:10])}"
 _FRACTION = re.compile(
     rf"""\b(?:
         (?P<count>{_SMALL})(?:(?<=one)\ [a-z]+)??\ (?:in|in\ every|out\ of\ every|(?<!\d\ )out\ of)
-        \ (?P<whole>\d{{1,3}}|{_WORD})(?![.,]?\d)
+        \ (?P<whole>\d{{1,3}}|(?:a\ )?hundred|{_WORD})(?![.,]?\d)
       | (?P<parts>an?|{_WORD})[-\s](?P<part>{_any(units.PARTS)})s?
         (?![-\s](?:largest|biggest|highest|lowest|most|best|place|time|class|earlier|later))
       | (?P<half>half)(?!\ a\ (?:million|billion))
@@ -181,6 +181,8 @@ def _fractions(text: str) -> Iterator[Quantity]:
 
 
 def _spelled(words: str) -> int:
+    if words.lower().endswith("hundred"):
+        return 100
     if words.isdecimal():
         return int(words)
     return sum(units.NUMBERS.get(word, 1) for word in re.split("[- ]", words.lower()))

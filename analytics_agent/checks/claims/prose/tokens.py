@@ -27,7 +27,7 @@ _PIECE = re.compile(
 )
 _TRAILING = re.compile("|".join(rf"\b{p}\b(?! than)" for p in TRAILING_HEDGES if p != "+"))
 _PLURAL = re.compile(r"(?:[^s'’]s|\b(?:men|women|people|children))$", re.IGNORECASE)
-_PASSED_OVER = plain.GRAMMAR | {"yet", "get", "got", "make", "made", "place", "placed", "arrive"}
+_PASSED_OVER = plain.GRAMMAR | {"single", "get", "got", "make", "made", "place", "placed", "arrive"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +85,12 @@ def tokenize(sentence: str) -> list[Token]:
         if not _is_count(text, start, end):
             tokens.append(Token(sentence[start:end], start, end, period=period))
             text = _blank(text, start, end)
-    idioms = re.sub(r"(?i)more than one order|at least twice|#\d+|No\. ?\d+", _hidden, text)
+    idioms = re.sub(r"(?i)more than one order|at least twice|\bR\^2|#\d+|No\. ?\d+", _hidden, text)
     for start, quantity in find_quantities(idioms):
         tokens.append(Token(sentence[start : quantity.end], start, quantity.end, quantity=quantity))
         text = _blank(text, start, quantity.end)
     tokens += _words(_TRAILING.sub(_hidden, text))
-    return list(_negate(sorted(tokens, key=lambda token: token.start)))
+    return _negate(sorted(tokens, key=lambda token: token.start))
 
 
 def _blank(text: str, start: int, end: int, filler: str = "§") -> str:
@@ -132,19 +132,31 @@ def _words(text: str) -> Iterator[Token]:
         at += length
 
 
-def _negate(tokens: list[Token]) -> Iterator[Token]:
-    """Fold "not" into the next word that means something: "not late" has the key `!late`."""
-    pending: Token | None = None
-    for token in tokens:
-        if token.word in plain.NEGATIONS and not pending:
-            pending = token
-        elif pending and token.word not in _PASSED_OVER:
-            if token.key and token.word not in comparing.SUPERLATIVES:
-                yield replace(token, key=words.opposite(token.key), negated=True)
+def _negate(tokens: list[Token]) -> list[Token]:
+    """Fold "not" into what it denies: "not late" and "never came late" have the key `!late`."""
+    found = list(tokens)
+    for at, token in enumerate(tokens):
+        if token.word in plain.NEGATIONS and token in found:
+            target = _denied(tokens[at + 1 :])
+            if (
+                target
+                and target.key
+                and target.word not in comparing.SUPERLATIVES
+                and target in found
+            ):
+                found[found.index(target)] = replace(
+                    target, key=words.opposite(target.key), negated=True
+                )
+                found.remove(token)
             else:
-                yield from (replace(pending, key="!"), token)
-            pending = None
-        else:
-            yield token
-    if pending:
-        yield replace(pending, key="!")
+                found[found.index(token)] = replace(token, key="!")
+    return found
+
+
+def _denied(following: list[Token]) -> Token | None:
+    telling = (token for token in following if token.word not in _PASSED_OVER)
+    first, second = next(telling, None), next(telling, None)
+    is_verb = first and (
+        first.is_verb or (first.key in words.ENTITIES and first.word.endswith(("ed", "er")))
+    )
+    return second if is_verb and second and second.key in words.TRAITS else first

@@ -49,6 +49,11 @@ class Reading:
     def measures(self) -> list[Measure]:
         return list(dict.fromkeys(operand.measure for operand in self.operands))
 
+    @property
+    def is_level(self) -> bool:
+        """Whether it is a cell, or a plain sum of cells."""
+        return len(self.operands) == 1 and not self.implied
+
     def __str__(self) -> str:
         return self.derivation or str(self.operands[0])
 
@@ -66,7 +71,7 @@ def amount(measure: Measure, selection: Selection, table: Table) -> Amount | Non
 def _is_all_there(selection: Selection, table: Table) -> bool:
     """Whether a LIMIT cannot have cut off more rows that the same words would name."""
     named = selection.named
-    if table.is_complete or PICKED in named:
+    if table.is_complete or PICKED in named or not table.has_choice:
         return True
     if any(d.name in named and d.keys & _IDENTIFYING for d in table.dimensions):
         return True

@@ -37,7 +37,7 @@ def _named(measure: Measure, keys: frozenset[str]) -> bool:
 
 
 def _rate(topic: Topic, top: Amount, bottom: Amount, selection: Selection) -> Iterator[Reading]:
-    base = keys_of(topic.clause.after("of"))
+    base = keys_of(topic.clause.after("of", "to"))
     telling = top.measure.names - bottom.measure.names
     if top.measure.is_count != bottom.measure.is_count:
         return

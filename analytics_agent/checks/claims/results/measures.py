@@ -20,6 +20,8 @@ FORMAL = frozenset(concepts.GENERIC) | STATISTICS | _MARKS | {"amount"}
 UNSPECIFIC = FORMAL | words.PLAIN_KEYS
 _FUNCTION_NAMES = words.all_keys(["round", "column", "coalesce", "cont", "disc", "samp", "pop"])
 _INTERVAL = re.compile(r"(?:(-?\d+) days? ?)?(?:([+-]?)(\d+):(\d\d):([\d.]+))?")
+_COUNTED = ENTITIES | words.PEOPLE_KEYS | {"count"}
+_PERCENT = frozenset({"pct", "percent", "percentage", "pp"})
 _QUANTILES = {"decile": "10%", "quintile": "20%", "quartile": "25%"}
 _TOP_SHARE = re.compile(rf"(top|bottom) (\d+(?: (?:pct|percent)(?= ))?|{'|'.join(_QUANTILES)})")
 _DIVISORS = {86_400: "day", 3600: "hour", 60: "minute"}
@@ -145,17 +147,10 @@ class Measure:
 
     @cached_property
     def is_count(self) -> bool:
-        counts = "count" in self.operations or self.alias & (
-            ENTITIES | words.PEOPLE_KEYS | {"count"}
-        )
-        is_tally = self.operations == {"total"} and not (self.alias | self.recipe.inputs) & (
-            words.MEASURES | {"total"}
-        )
-        return (
-            bool(counts or (is_tally and not self.unit))
-            and not (self.is_money or self.percent)
-            and self.is_whole
-        )
+        counts = "count" in self.operations or self.alias & _COUNTED
+        sums_flags = self.operations == {"total"} and not self.unit
+        sums_flags &= (self.alias | self.recipe.inputs).isdisjoint(words.MEASURES | {"total"})
+        return bool(counts or sums_flags) and self.is_whole and not (self.is_money or self.percent)
 
     @cached_property
     def is_change(self) -> bool:
@@ -176,27 +171,19 @@ class Measure:
         operations, recipe = self.operations, self.recipe
         if self.currencies or self._named_unit or "correlation" in self.alias | operations:
             return 0
-        says_percent = "%" in self.name or bool(
-            {"pct", "percent", "percentage", "pp"} & {*self.atoms}
-        )
-        hundred = 100 in recipe.literals and not recipe.opaque
-        if hundred and (says_percent or operations & {"divide", "average"}):
-            return 1
+        is_ratio = not operations.isdisjoint({"divide", "average"})
+        is_scaled = 100 in recipe.literals
         is_small = all(value is None or abs(value) <= 1 for value in self.values)
-        if says_percent:
-            computed = operations & {"divide", "average"} or (
-                recipe.opaque and 100 not in recipe.literals
-            )
-            return 100 if computed and is_small else 1
+        if "%" in self.name or not _PERCENT.isdisjoint(self.atoms):
+            return 100 if (is_ratio or recipe.opaque) and is_small and not is_scaled else 1
+        if is_scaled and is_ratio and not recipe.opaque:
+            return 1
         if self.alias & {"share", "rate", "margin"} or "growth" in self.atoms:
-            scaled = recipe.opaque and 100 in recipe.literals
-            if "divide" in operations or (is_small and not scaled):
+            if "divide" in operations or (is_small and not is_scaled):
                 return 100
             return 0 if "subtract" in operations or self.alias & concepts.MONEY else 1
-        if "divide" in operations and "change" in self.alias:
-            return 100
-        computed = operations & {"divide", "average"} or recipe.opaque
-        return 100 if computed and is_small and not self.is_whole else 0
+        is_fraction = (is_ratio or recipe.opaque) and is_small and not self.is_whole
+        return 100 if is_fraction or ("divide" in operations and "change" in self.alias) else 0
 
     @cached_property
     def is_share(self) -> bool:

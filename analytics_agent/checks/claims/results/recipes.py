@@ -32,6 +32,12 @@ _OPERATIONS: dict[type[exp.Expr], str] = {
 }
 _NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d*)?(?:e[+-]?\d+)?(?!\w)", re.IGNORECASE)
 _SQL_IN_PYTHON = re.compile(r"""("{3}|'{3}|"|')\s*((?:select|with)\b.*?)\1""", re.I | re.DOTALL)
+_DROPS_ROWS = re.compile(
+    r"\.(?:head|tail|nlargest|nsmallest|most_common|sample|query|iloc|isin)\b"
+    r"|\[-?\d*:|\b(?:if|limit)\b|[<>!=]=|\s[<>]\s",
+    re.IGNORECASE,
+)
+_DESCENDS = re.compile(r"nlargest|most_common|ascending\s*=\s*False|reverse\s*=\s*True|\bDESC\b")
 
 
 @dataclass
@@ -62,14 +68,14 @@ class Shape:
 
     limit: int | None = None
     offset: bool = False
-    order: tuple[int, int] | None = None
-    """The position of the column that sorts it, and 1 if the highest comes first, else -1."""
+    order: tuple[int | None, int] | None = None
+    """The sorting column's position, if known, and 1 if the highest comes first, else -1."""
     subtotals: bool = False
 
 
 def read_recipes(execution: Execution, width: int) -> tuple[list[Recipe], Shape]:
     if execution.kind != "sql":
-        return [_python_recipe(execution, width)] * width, Shape()
+        return [_python_recipe(execution, width)] * width, _python_shape(execution.code)
     return _sql_recipes(execution.code, width) or ([Recipe(grounded=False)] * width, Shape())
 
 
@@ -109,6 +115,13 @@ def _python_recipe(execution: Execution, width: int) -> Recipe:
     if len(statements) == 1 and (read := _sql_recipes(statements[0][1], 1)):
         recipe.conditions, recipe.tables = read[0][0].conditions, read[0][0].tables
     return recipe
+
+
+def _python_shape(code: str) -> Shape:
+    """Code that may have dropped rows is taken to have, from the end that it sorts to."""
+    if not _DROPS_ROWS.search(code):
+        return Shape()
+    return Shape(limit=0, order=(None, 1) if _DESCENDS.search(code) else None)
 
 
 def _shape(query: Query) -> Shape:

@@ -106,11 +106,16 @@ class Table:
 
     def starts_at(self, measure: Measure, sign: int) -> bool:
         """Whether the first row is sure to hold a column's highest (1) or lowest (-1) value."""
-        position, direction = self.shape.order or (-1, 0)
-        sorter = self.recipes[position]
-        follows = position == measure.position or (
-            measure.is_share and measure.recipe.inputs == sorter.inputs
-        )
+        position, direction = self.shape.order or (None, 0)
+        if position is None:
+            follows = measure is self.measures[0] and measure.values == sorted(
+                filter(None, measure.values), reverse=True
+            )
+        else:
+            is_its_share = (
+                measure.is_share and measure.recipe.inputs == self.recipes[position].inputs
+            )
+            follows = position == measure.position or is_its_share
         return follows and direction == sign != 0 and not self.shape.offset
 
     @cached_property

@@ -20,7 +20,8 @@ def wrong_column(topic: Topic, reading: Reading) -> Iterator[str]:
             yield f'`{measure.name}` is about "{what}", which the sentence does not say'
         if measure.names & {"max", "min"} and not _asks_for_extreme(topic, measure):
             yield f"`{measure.name}` is an extreme that the sentence does not ask for"
-    if not reading.derivation:
+    if reading.is_level:
+        yield from _not_per(topic, reading)
         yield from _other_money(topic, reading.measure)
         yield from _wrong_statistic(topic, reading.measure)
 
@@ -73,6 +74,14 @@ def _wrong_statistic(topic: Topic, measure: Measure) -> Iterator[str]:
     roles = topic.near & ({"share", "rate"} if measure.is_count else {"share"}) - measure.lexicon
     if roles and topic.quantity.is_bare and not topic.counts and not measure.percent:
         yield f"{name} is no {min(roles)}"
-    per = keys_of(clause.after("per")) & ENTITIES - topic.table.keys
+
+
+def _not_per(topic: Topic, reading: Reading) -> Iterator[str]:
+    """ "Revenue per state" may head a state's cell, but no total is an amount per anything."""
+    measure, table = reading.measure, topic.table
+    per = keys_of(topic.clause.after("per")[-1:])
+    if not reading.derivation:
+        per -= words.all_keys([*(d.name for d in table.dimensions), *table.calendar.parts])
+        per &= ENTITIES
     if per and measure.is_additive and not measure.percent:
-        yield f"{name} is a total, not an amount per {min(per)}"
+        yield f"`{measure.name}` is a total, not an amount per {min(per)}"

@@ -63,7 +63,9 @@ def _counted(topic: Topic) -> frozenset[str]:
     counted = _entities([token for token in topic.clause.noun if token.key][-1:])
     measured = topic.near & (words.MEASURES | words.TRAITS | {"rate"}) - {"pay", "sell"}
     if topic.quantity.kind == "percent" and not counted and not measured:
-        return _entities(topic.subject) - _PERSONS - topic.table.keys
+        # In "shop S1 grew 4%" and "the top shop grew 4%" the shop is only the row.
+        rows = {d for d in topic.table.dimensions if d.name in topic.selection.named or topic.ranks}
+        return _entities(topic.subject) - _PERSONS - words.all_keys(d.name for d in rows)
     return counted
 
 

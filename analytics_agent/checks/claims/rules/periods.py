@@ -43,7 +43,7 @@ def wrong_period(topic: Topic, reading: Reading) -> Iterator[str]:
         if tokens and not any(coverage.is_just(_stated(option, topic)) for option in options):
             shown = " to ".join(token.text for token in tokens)
             yield f"`{measure.name}` is not known to cover just {shown}; filter or group by it"
-        if not tokens and (narrow := _unsaid(topic, measure, coverage)):
+        if not tokens and (narrow := _unsaid(topic, reading, measure, coverage)):
             yield f"`{measure.name}` covers only {narrow}; name that period"
 
 
@@ -72,13 +72,16 @@ def _stated(tokens: list[Token], topic: Topic) -> Stated:
     )
 
 
+def _is_grand_total(reading: Reading) -> bool:
+    return reading.is_level and bool(reading.derivation) and not reading.selection.named
+
+
 def _wrong_grain(
     topic: Topic, reading: Reading, measure: Measure, coverage: Coverage
 ) -> str | None:
     """ "Monthly revenue" and "last year" are not the total of all time."""
     table, clause = topic.table, topic.clause
-    is_total = len(reading.operands) == 1 and not (reading.selection.named or reading.implied)
-    if table.calendar.parts and not (is_total and reading.derivation):
+    if table.calendar.parts and not _is_grand_total(reading):
         return None
     if measure.is_change or (coverage.is_bounded and not table.calendar.parts):
         return None
@@ -94,9 +97,11 @@ def _wrong_grain(
     return None
 
 
-def _unsaid(topic: Topic, measure: Measure, coverage: Coverage) -> str | None:
+def _unsaid(topic: Topic, reading: Reading, measure: Measure, coverage: Coverage) -> str | None:
     clause = topic.clause
-    is_dated = topic.around.is_dated or bool(topic.table.calendar.parts)
+    is_dated = topic.around.is_dated or (
+        bool(topic.table.calendar.parts) and not _is_grand_total(reading)
+    )
     is_dated |= any(token.period for token in (*clause.sentence, *clause.setting))
     if measure.period and not measure.is_change and not topic.difference:
         is_implied = clause.says("earlier", "previous", "prior") or clause.preposition == "from"
@@ -109,5 +114,5 @@ def _unsaid(topic: Topic, measure: Measure, coverage: Coverage) -> str | None:
     if is_dated:
         return None
     start, end = coverage.window
-    is_short = start and end and (end - start).days <= 366
+    is_short = start and end and ((end - start).days <= 366 or _is_grand_total(reading))
     return f"{start} up to {end}" if is_short and not measure.is_change else None

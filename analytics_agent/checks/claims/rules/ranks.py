@@ -29,7 +29,9 @@ def wrong_rank(topic: Topic, reading: Reading) -> Iterator[str]:
                 yield f'"{rank.token.text}" needs more than half'
         elif rank.fits_extreme(reading.measure) and any(token.rows for token in rank.after):
             continue  # "The longest stay in Lyon" is Lyon's own maximum.
-        elif not (_orders_labels(rank, topic) if is_of_rows else _is_held(rank, reading.measure)):
+        elif not (
+            _orders_labels(rank, topic) if is_of_rows else _is_held(rank, topic, reading.measure)
+        ):
             yield from _wrong_place(rank, topic, reading)
 
 
@@ -42,9 +44,10 @@ def _wrong_successor(topic: Topic, reading: Reading) -> Iterator[str]:
             yield f'"followed by" does not hold: {table.label(row)} lies between them'
 
 
-def _is_held(rank: Rank, measure: Measure) -> bool:
-    """Whether the column is the extreme itself, or the word an ordinal with no rows to rank."""
-    return rank.fits_extreme(measure) or rank.word in measure.atoms or rank.word != rank.token.word
+def _is_held(rank: Rank, topic: Topic, measure: Measure) -> bool:
+    """Whether the column is the extreme itself, or the word is about a date: "the first in May"."""
+    is_aside = rank.word != rank.token.word and bool(topic.table.dates)
+    return is_aside or rank.fits_extreme(measure) or rank.word in measure.atoms
 
 
 def _orders_labels(rank: Rank, topic: Topic) -> bool:

@@ -40,6 +40,7 @@ MEASURES = {
     "wait": "wait",
     "deliver": "deliver delivery arrive arrival",
     "sell": "sell sold",
+    "r squared": "r2 r_2 r_squared rsquared",
 }
 
 ENTITIES = {

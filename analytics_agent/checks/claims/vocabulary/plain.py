@@ -36,7 +36,8 @@ GRAMMAR = (
 )
 
 VERBS = listed(
-    """account accumulate achieve add add_up address admit affect aim amount analyse analyze
+    """tie tied
+    account accumulate achieve add add_up address admit affect aim amount analyse analyze
     answer appear assign associate attend attract attribute award base became become began begin
     believe belong boast book boost bought break_down bring brought build built buy calculate
     call came capture carry carry_out check choose chose claim clock close cluster collect come

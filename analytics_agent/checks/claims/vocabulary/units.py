@@ -80,7 +80,7 @@ SCALES = {
     for words, size in {
         "hundred": 1e2,
         "k thousand thousands": 1e3,
-        "m mn mln mio million millions": 1e6,
+        "m mi mn mln mio million millions": 1e6,
         "b bn mrd billion billions": 1e9,
         "tn trillion": 1e12,
     }.items()
@@ -119,7 +119,7 @@ HEDGES = {
             a_little_over a_little_more_than barely_over""",
         ">": """over above more_than greater_than higher_than longer_than older_than exceeding
             exceeded exceeds exceed in_excess_of upwards_of well_over well_above surpassed
-            topped >""",
+            topped passed crossed broke >""",
         "<": """under below less_than fewer_than lower_than shorter_than younger_than well_under
             well_below <""",
         ">=": "at_least no_less_than no_fewer_than >= ≥",
