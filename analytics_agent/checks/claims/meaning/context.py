@@ -65,7 +65,7 @@ def mark_ranks(tokens: list[Token]) -> list[Token]:
 
 def _every_for_none(tokens: list[Token], table: Table) -> list[Token]:
     """ "No seller exceeds 5M" says that every seller has at most 5M."""
-    first = tokens[0]
+    first, *rest = tokens[tokens[0].word == "single" and len(tokens) > 1 :]
     figures = [(token, token.quantity) for token in tokens if token.quantity]
     if not first.negated or first.key[1:] not in table.keys or len(figures) != 1:
         return tokens
@@ -74,7 +74,7 @@ def _every_for_none(tokens: list[Token], table: Table) -> list[Token]:
         return tokens
     flipped = replace(figure, quantity=replace(quantity, hedge=NEGATED[quantity.hedge]))
     every = replace(first, word="every", key="every", negated=False)
-    return [every, *(flipped if token is figure else token for token in tokens[1:])]
+    return [every, *(flipped if token is figure else token for token in rest)]
 
 
 def _mark_losses(tokens: list[Token]) -> list[Token]:
