@@ -18,7 +18,7 @@ async def command(
 ) -> None:
     """Open a page with the data, the agent, an SQL editor and the trail."""
     if not find_spec("fastapi"):
-        message = "The web page is an extra. Install it: pip install 'analytics-agent[web]'"
+        message = "The web page is an extra. From a clone: uv tool install '.[agent,web]'"
         raise AnalyticsError(Code.UNAVAILABLE, message)
     from analytics_agent.server.listening import address, listen, server_for, token_of
     from analytics_agent.web.app import web_app

@@ -37,6 +37,8 @@ async def upload(
     workspace: Workspace, name: str, chunks: AsyncIterable[bytes], *, replace: bool = False
 ) -> list[str]:
     """Store and load a file, and name its tables. One that cannot be read changes nothing."""
+    if workspace.location != str(workspace.root):
+        raise AnalyticsError(Code.REFUSED, "An attached database takes no uploads. Open a folder.")
     files = workspace.files
     target = files.uploads / safe_name(name)
     with unavailable_disk(), _draft_folder(files.uploads) as folder:

@@ -33,9 +33,7 @@ class Runs:
                 importlib.import_module, "analytics_agent.agent.analyst"
             )
         except ModuleNotFoundError:
-            message = (
-                "The agent is not installed. Install it:\n  pip install 'analytics-agent[agent]'"
-            )
+            message = "The agent is not installed. From a clone:\n  uv tool install '.[agent,web]'"
             raise AnalyticsError(Code.UNAVAILABLE, message) from None
         opened = await self._access.open()
         self._analyst = self._analyst or module.Analyst(opened, self._model)

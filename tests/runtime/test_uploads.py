@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analytics_agent import runtime
 from analytics_agent.errors import AnalyticsError
 from analytics_agent.runtime.uploads import remove_upload, safe_name, upload
+from tests.conftest import changed
 
 BROKEN = b'a,b\n1,"never closed\n2,3\n'
 
@@ -83,6 +85,13 @@ async def test_a_workbook_gives_a_table_for_each_sheet(session):
         sheet.append([1])
     book.save(file)
     assert len(await upload(session.workspace, "book.xlsx", chunks(file.getvalue()))) == 2
+
+
+async def test_an_attached_database_takes_no_upload(folder, settings, tmp_path):
+    attached = changed(settings, attach=f"postgresql:///shop?host={tmp_path}")
+    async with runtime.connect(folder, attached) as session:
+        with pytest.raises(AnalyticsError, match=r"REFUSED.*attached"):
+            await upload(session.workspace, "n.csv", chunks(b"n\n1\n"))
 
 
 async def test_only_an_upload_can_be_removed(session, folder):

@@ -4,8 +4,10 @@ import sys
 
 import httpx2
 import pytest
+from typer.testing import CliRunner
 
 from analytics_agent import runtime
+from analytics_agent.cli import build_app
 from analytics_agent.ledger.records import Execution
 from tests.agent.scripted import answer, query
 from tests.conftest import changed
@@ -30,14 +32,10 @@ def test_the_command_prints_a_link_that_carries_the_token(folder, settings):
     assert [table["name"] for table in reply.json()] == ["items"]
 
 
-def test_without_the_extra_the_command_says_how_to_install_it(folder, monkeypatch, settings):
-    from typer.testing import CliRunner
-
-    from analytics_agent.cli import build_app
-
+def test_without_the_extra_the_command_says_how_to_install_it(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
     ended = CliRunner().invoke(build_app(["web"]), ["web", str(folder)])
-    assert "analytics-agent[web]" in str(ended.exception)
+    assert "uv tool install" in str(ended.exception)
 
 
 async def test_the_guard_and_the_policy_cover_the_page_and_its_api(origin, api):
@@ -150,4 +148,4 @@ async def test_a_blank_question_is_refused(api):
 
 async def test_without_the_agent_extra_ask_says_how_to_install_it(api, monkeypatch):
     monkeypatch.setitem(sys.modules, "analytics_agent.agent.analyst", None)
-    assert "analytics-agent[agent]" in (await api.get("agent")).json()["obstacle"]
+    assert "uv tool install" in (await api.get("agent")).json()["obstacle"]
