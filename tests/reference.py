@@ -22,9 +22,9 @@ def tool_sections():
     sections = []
     for tool in TOOLS:
         listed = tool.listed(Settings(sandbox="monty"))
-        required = listed.input_schema.get("required", [])
+        defaults = dict.fromkeys(listed.input_schema.get("required", []), "required")
         rows = [
-            f"| `{name}` | {_kind(one)} | {'required' if name in required else _code(one.get('default'))} |"
+            f"| `{name}` | {_kind(one)} | {defaults.get(name) or _code(one.get('default'))} |"
             for name, one in listed.input_schema["properties"].items()
             if name != "session_id"
         ]

@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -16,12 +15,10 @@ def build_app(names: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(help="Read-only analytics on a folder of data files, with proof.")(lambda: None)
     for name in names:
-        if not find_spec(f"{__name__}.{name}"):
-            continue
-        command = getattr(import_module(f"{__name__}.{name}"), "command", None)
+        command = import_module(f"{__name__}.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
-        elif command:
+        else:
             app.command(name)(command)
     return app
 

@@ -35,6 +35,12 @@ def server_settings(limit_mb: int) -> dict[str, object]:
         "work_mem": f"{limit_mb // 16}MB",
         "maintenance_work_mem": f"{limit_mb // 8}MB",
         "random_page_cost": 1.1,
+        # count(DISTINCT x) then sorts each group, which is less work than sorting the table.
+        "enable_presorted_aggregate": "off",
+        # The defaults spare a busy server's cores; this one serves an analyst who is waiting.
+        "parallel_setup_cost": 300,
+        "parallel_tuple_cost": 0.01,
+        "min_parallel_table_scan_size": "2MB",
         "max_worker_processes": cores + 8,
         "max_parallel_workers": cores,
         "max_parallel_workers_per_gather": min(cores, 8),

@@ -1,7 +1,6 @@
 """The first wall, part one: a statement is exactly one query, and nothing in it writes or locks."""
 
 import logging
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise

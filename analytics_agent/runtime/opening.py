@@ -72,8 +72,8 @@ class Runtime:
             if self._allows(root := Path(location)):
                 workspace = await self.services.shared(open_workspace, self.services, root)
                 return Session(record, workspace)
-        message = f"No session {session_id[:40]} in the allowed folders. Call `create_session`."
-        raise AnalyticsError(Code.NOT_FOUND, message)
+        advice = "`create_session` opens one, and `analytics-agent sessions` lists them."
+        raise AnalyticsError(Code.NOT_FOUND, f"No session {session_id[:40]} is here. {advice}")
 
     @property
     def _attached(self) -> str | None:

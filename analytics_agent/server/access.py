@@ -66,4 +66,6 @@ class Access:
         self._runtime = await self._resources.enter_async_context(opening)
         # Beside the first call, not before it; a fault in it shows when Python is asked for.
         preparing = asyncio.create_task(runtime.prepare_python(self._runtime.services))
-        self._resources.push_async_callback(asyncio.gather, preparing, return_exceptions=True)
+        self._resources.push_async_callback(
+            lambda: asyncio.gather(preparing, return_exceptions=True)
+        )

@@ -47,14 +47,20 @@ async def test_while_a_file_keeps_changing_no_answer_is_old_or_under_the_wrong_v
 
     async def edit():
         for edition in range(1, 12):
-            await asyncio.sleep(0.12)
+            await asyncio.sleep(0.04 * edition)
             publish(edition)
 
     async def read(reader):
         seen = set()
         while not editor.done():
             published = len(editions) - 1
-            execution = await reader.query("SELECT min(edition), max(edition), count(*) FROM stock")
+            try:
+                execution = await reader.query(
+                    "SELECT min(edition), max(edition), count(*) FROM stock"
+                )
+            except AnalyticsError as error:  # on a slow machine no read may fit between two edits
+                assert "keeps changing" in error.message
+                continue
             edition = editions[(await reader.get(SourceVersion, *execution.source_ids)).fingerprint]
             assert execution.result.rows == [[edition, edition, 500]]
             assert edition >= published

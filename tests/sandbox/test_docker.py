@@ -8,7 +8,7 @@ import pytest
 from analytics_agent.ledger.records import Execution
 from analytics_agent.sandbox.containers import LABEL, MAX_PROCESSES
 from benchmarks.harness import Server
-from tests.conftest import PROGRAM, environment
+from tests.conftest import PROGRAM
 
 BUSY = "sql('SELECT 1')\nwhile True: pass"
 
@@ -162,7 +162,7 @@ async def test_a_cancellation_leaves_no_container(docker_host, session, engine, 
 
 
 async def test_a_killed_server_leaves_no_container(folder, session, engine, docker_settings):
-    with Server([*PROGRAM, "serve", folder], environment(docker_settings)) as server:
+    with Server([*PROGRAM, "serve", folder], docker_settings.environment()) as server:
         call = asyncio.create_task(asyncio.to_thread(server.call, "execute_python", code=BUSY))
         container_id = await busy_container(session, engine, docker_settings)
         server.process.kill()
