@@ -82,7 +82,7 @@ async def installation(pytestconfig, tmp_path_factory):
     data = pytestconfig.getoption("data")
     if not data:
         generate(data := tmp_path_factory.mktemp("shop"))
-    with TemporaryDirectory(prefix="analytics-evals-") as home:
+    with TemporaryDirectory(prefix="analytics-evals-", ignore_cleanup_errors=True) as home:
         Path(home).chmod(0o755)  # under root, PostgreSQL runs as another user
         model = pytestconfig.getoption("model")
         settings = Settings(home=home, database_url=None, attach=None, model=model)

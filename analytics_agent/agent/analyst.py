@@ -62,7 +62,7 @@ class Analyst:
             if name == conversation:
                 stop.cancel()
 
-    def connect(self) -> Client:
+    def _connect(self) -> Client:
         """The agent's only way to the data."""
         access = Access(self._runtime.folders, self._settings, opened=self._runtime)
         hello = Implementation(name="agent", version=version(NAME))
@@ -82,7 +82,7 @@ class Analyst:
             await conversations.append(run_id, event)
             events.put_nowait(event)
 
-        run = Run(models.Metered(self._model, self._settings, emit), Steps(self.connect(), emit))
+        run = Run(models.Metered(self._model, self._settings, emit), Steps(self._connect(), emit))
         earlier = await conversations.runs(name, last=context.RECALLED_RUNS)
         limits = {"small_model": run.model.small, "token_budget": self._settings.token_budget}
         conversation_id = await conversations.begin(

@@ -108,7 +108,8 @@ class Run:
         check = await self._check(draft)
         for repairs in range(MAX_REPAIRS):
             if check.blocked or (check.warned and not repairs and not self.model.small):
-                await self._status("repairing", "Sending the draft back for repair")
+                codes = ", ".join(dict.fromkeys(finding["code"] for finding in check.findings))
+                await self._status("repairing", f"Sending the draft back for repair: {codes}")
                 check = await self._check(draft := await writer.repair(check))
         if check.blocked and (rest := verification.abridge(draft, check)):
             check = await self._check(draft := rest)
