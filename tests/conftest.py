@@ -51,10 +51,6 @@ class Host:
         return (await self("query_data", sql=sql, **arguments))["rows"]
 
 
-def environment(settings):
-    return settings.environment()
-
-
 def changed(settings, **changes):
     return Settings(**settings.model_dump(exclude_unset=True) | changes)
 

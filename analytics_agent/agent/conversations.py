@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
@@ -104,9 +103,8 @@ class Conversations:
         parameters = self._parameters(name=name, run_id=run_id, last=last)
         async with self.pool.connection() as connection:
             cursor = connection.cursor(row_factory=class_row(RunRecord))
-            async with aclosing(cursor.stream(_RUNS, parameters)) as runs:
-                async for run in runs:
-                    yield run
+            async for run in cursor.stream(_RUNS, parameters):
+                yield run
 
     async def rename(self, name: str, new_name: str) -> None:
         try:

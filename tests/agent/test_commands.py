@@ -2,8 +2,6 @@ import json
 import subprocess
 import sys
 
-from tests.conftest import environment
-
 MODEL = ("--model", "ollama:scripted")
 TOTAL = "SELECT sum(price) AS total_price FROM items"
 TRUE = "The total price is 0.60."
@@ -41,5 +39,5 @@ def test_without_the_extra_ask_says_how_to_install_it(folder, settings):
         "build_app(COMMANDS); main()"
     )
     command = [sys.executable, "-c", program, "ask", folder, "Total?"]
-    asked = subprocess.run(command, env=environment(settings), capture_output=True, text=True)
+    asked = subprocess.run(command, env=settings.environment(), capture_output=True, text=True)
     assert asked.returncode == 1 and "--extra agent" in asked.stderr

@@ -32,7 +32,7 @@ def langfuse(point_at):
 
 @pytest.fixture
 def ask_about_secret(cli, folder, plain, provider):
-    """The value turns up in the question, a statement, an error, an alias, a cell and the answer."""
+    """The value is in the question, a statement, an error, an alias, a cell and the answer."""
 
     def run(*flags):
         queries = [
