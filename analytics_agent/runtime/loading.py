@@ -57,7 +57,9 @@ async def load(
             in_force = options_of(source, listing)
             reading = await asyncio.to_thread(_read, source, in_force)
             on_reading(reading)
-            return await _swap_in(connection, workspace_id, listing, reading, in_force)
+            loaded = await _swap_in(connection, workspace_id, listing, reading, in_force)
+            await asyncio.to_thread(_release_memory)
+            return loaded
     except AnalyticsError as error:
         if source.path in error.message:
             raise
@@ -65,9 +67,22 @@ async def load(
 
 
 def _read(source: Source, options: dict[str, JsonValue]) -> Reading:
+    import pyarrow as pa
+
     from analytics_agent.sources.reading import read
 
+    # Arrow's default allocator holds on to far more for each thread that has used it.
+    if "jemalloc" in pa.supported_memory_backends():
+        pa.set_memory_pool(pa.jemalloc_memory_pool())
     return read(source, ReadOptions.parse(options))
+
+
+def _release_memory() -> None:
+    """Freed memory would stay with the thread that used it, and the next load may get another."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
 
 
 async def _swap_in(

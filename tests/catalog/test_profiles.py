@@ -1,6 +1,7 @@
 from collections import Counter
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from unittest.mock import patch
 from uuid import UUID
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analytics_agent.catalog.profiling import profiler
+from analytics_agent.catalog.profiling import distinct, profiler
 from analytics_agent.catalog.profiling.profiler import Profiler
 from analytics_agent.runtime.knowledge import catalog_of
 from tests.catalog.workspaces import by_table, write
@@ -41,6 +42,27 @@ def test_a_profile_is_exact_however_the_rows_are_batched(rows, batch_rows):
     )
     assert moment.months == Counter(at.isoformat()[:7] for at in dated)
     assert moment.always_midnight == (all(at.time() == time() for at in dated) if dated else None)
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from([None, "", "a", "é", "same start 1 same end", "same start 2 same end"]),
+            st.sampled_from([None, Decimal(0), Decimal(2**64), Decimal(-1)]),
+            st.sampled_from([None, date(2020, 1, 1), date(2020, 1, 2)]),
+            st.none() | st.booleans(),
+        ),
+        min_size=1,
+    ),
+    st.integers(1, 7),
+)
+def test_different_rows_are_counted_exactly_whatever_their_digests(rows, batch_rows):
+    rows += rows[::2]
+    types = ["string", pa.decimal128(38), "date32", "bool"]
+    table = pa.table(list(map(pa.array, zip(*rows, strict=True), types)), list("abcd"))
+    table = pa.Table.from_batches(table.to_batches(batch_rows))
+    with patch.multiple(distinct, _FEW_ROWS=0, _PART_ROWS=5):
+        assert distinct.count_distinct(table, table.column_names) == len(set(rows))
 
 
 def test_a_column_that_turns_out_to_have_many_values_lists_none():

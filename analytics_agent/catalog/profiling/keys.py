@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics_agent.catalog.naming import ColumnName, Ownership, read_names
-from analytics_agent.catalog.profiling.profiler import SAMPLE_ROWS, count_distinct
+from analytics_agent.catalog.profiling.distinct import count_distinct
+from analytics_agent.catalog.profiling.profiler import SAMPLE_ROWS
 from analytics_agent.catalog.records import ColumnProfile, TableProfile
 from analytics_agent.catalog.words import stems
 

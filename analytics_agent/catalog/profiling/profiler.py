@@ -4,13 +4,14 @@ Counts that need every value at once (distinct values, duplicate rows) are taken
 table fits a fixed budget. For a larger one they stay unknown until `counts.py` asks PostgreSQL.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics_agent.catalog.naming import read_names
 from analytics_agent.catalog.profiling.counts import uncounted_columns
+from analytics_agent.catalog.profiling.distinct import count_distinct
 from analytics_agent.catalog.profiling.tally import Tally
 from analytics_agent.catalog.records import TableProfile
 
@@ -61,11 +62,6 @@ class Profiler:
         if rows.num_rows == self._rows:
             profile = _with_counts(profile, rows)
         return _with_common_values(profile, rows[:SAMPLE_ROWS])
-
-
-def count_distinct(rows: pa.Table, columns: Sequence[str]) -> int:
-    """Different combinations of these columns, in which NULL is a value."""
-    return int(rows.select(columns).group_by(columns, use_threads=False).aggregate([]).num_rows)
 
 
 def _with_counts(profile: TableProfile, rows: pa.Table) -> TableProfile:
