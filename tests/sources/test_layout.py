@@ -63,6 +63,8 @@ SAVED = {
     "repeated header": (CLEAN.replace("Bo", f"{HEADER}\nBo"), "header on line 3"),
     "total": (CLEAN + "Total,,60\n", "`Total, 60` (line 5)"),
     "total in another column": (CLEAN + ",Grand Total:,60\n", "(line 5)"),
+    "pandas margins": (CLEAN + "All,,60\n", "`All, 60` (line 5)"),
+    "ruled footer": (CLEAN + "__________\n(C)opyright the office\n", "(line 6)"),
     "total in German": (CLEAN + "Summe,,60\n", "(line 5)"),
     "total without label": (CLEAN + ",,60\n", "(line 5)"),
     "total as a formula": (CLEAN + "Total,,=SUM(C2:C4)\n", "(line 5)"),
@@ -87,8 +89,17 @@ def test_a_table_is_the_same_however_it_was_saved(way):
     assert loaded.fingerprint == hashlib.sha256(raw).hexdigest()
 
 
-def test_a_clean_file_has_no_notice():
-    assert load(CLEAN).notices == ""
+@pytest.mark.parametrize(
+    "content",
+    [CLEAN, "Name,City\nAna,Rome\nBo,Oslo\n", "fruit,taste\nFig,Sweet\nLime,Sour\n"],
+)
+def test_a_clean_file_has_no_notice(content):
+    assert load(content).notices == ""
+
+
+def test_a_header_that_is_one_name_short_is_explained():
+    with pytest.raises(AnalyticsError, match=r"line 2: this row has 3 cells.*row names"):
+        load("mpg\tcyl\nMazda\t21\t6\nFiat\t32\t4\n")
 
 
 @pytest.mark.parametrize(
@@ -106,6 +117,12 @@ def test_a_clean_file_has_no_notice():
         (",value\n0,5\n1,6\n", ["column_1", "value"], 2),
         (",value\na,x\nb,y\n", ["column_1", "value"], 2),
         ("a,b\n", ["a", "b"], 0),
+        (",0\n0,5\n1,7\n2,9\n", ["column_1", "_0"], 3),
+        ("ann@x.com\nbob@y.org\ncy@z.net\n", ["column_1"], 3),
+        ("AB-1001,Nut\nAB-1002,Bolt\nCD-2001,Cog\n", ["column_1", "column_2"], 3),
+        (",sales,sales\n,sum,mean\nland,,\nPeru,4,2\nChad,6,3\n", ["land", "sales_sum", "sales_mean"], 2),
+        ("id,Travel,\n,Car,Bus\n11,Car,\n12,,Bus\n", ["id", "travel_car", "travel_bus"], 2),
+        ("shop,n\nZara,10\nGap,20\nNext,5\nAll Saints,25\n", ["shop", "n"], 4),
         ("name\nAna\nBo\n", ["name"], 2),
         ("amount\n1,5\n2,25\n", ["amount"], 2),
         ("name\nAna\nSmith, Bo\nCy\n", ["name"], 3),
@@ -154,6 +171,10 @@ def test_quotes_and_odd_characters_lose_no_text(cells, values):
         ("a,b,c\n1,2,3\n4,5\n", "end of line 3"),
         ("a,b\n1,2\n\nx,y\np,q\n5,6\n", "Another table may start on line 4"),
         ("a b c\n1 2 3\n", "Read as one column"),
+        ('"id,name"\n"1,""Lee, Al"""\n"2,Bo"\n', "Read as one column"),
+        ("Ana,Paris\nBo,New York\nCy,Rome\n", "though it could be data"),
+        ("Ana,HR\nbo,HR\ncy,Sales\n", "though it could be data"),
+        ("account,n\nRent,1\nTotal for Costs,1\nFees,4\n", "`Total for Costs` (line 3)"),
         ("id,name,note\n1,Ana,\n2,Smith, Bo,\n3,Cy,\n", "end line 3"),
         ('id,size\n1,"big\n2,ok\n3,5"\n', "look like rows, from line 2"),
         ("land,n\nA,1\nB,2\nNorth Total,3\nC,4\n", "`North Total` (line 4)"),

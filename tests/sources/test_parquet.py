@@ -102,3 +102,11 @@ def test_a_delta_table_is_not_mistaken_for_its_parts(tmp_path):
     write_parts(tmp_path, {"t/part-0.parquet": {"a": [1]}, "t/_delta_log/1.checkpoint.parquet": {}})
     with pytest.raises(AnalyticsError, match="Delta Lake"):
         load_folder(tmp_path)
+
+
+@pytest.mark.parametrize("store_schema", [True, False])
+def test_a_small_file_that_expands_enormously_is_refused(tmp_path, store_schema):
+    cells = pa.DictionaryArray.from_arrays(pa.repeat(0, 50_000), ["x" * 100_000])
+    pq.write_table(pa.table({"v": cells}), tmp_path / "a.parquet", store_schema=store_schema)
+    with pytest.raises(AnalyticsError, match=r"TOO_LARGE.*expands"):
+        load_folder(tmp_path)

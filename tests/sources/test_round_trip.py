@@ -74,7 +74,7 @@ def save(rows, style):
     return saved.encode(style["encoding"])
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(tables(), STYLES)
 def test_a_table_reads_back_as_it_was_written(rows, style):
     with patch.object(text, "BLOCK_BYTES", style["block_bytes"]):

@@ -134,6 +134,39 @@ def test_a_version_and_a_cell_marked_as_text_are_codes():
     assert load('version,zip\n1.1,="123"\n1.10,="007"\n').rows == [("1.1", "123"), ("1.10", "007")]
 
 
+def test_numbering_stays_apart_and_amounts_do_not():
+    loaded = load("step,price,size\n1.1,1.1,1.1\n1.2,1.2,1.05\n1.10,1.10,1.10\n")
+    assert loaded.rows[-1] == ("1.10", D("1.1"), D("1.1"))
+    assert "`size`: 1.1 and 1.10 were read as one number" in loaded.notices
+    assert "`price`" not in loaded.notices
+
+
+def test_a_code_that_a_spreadsheet_rounded_is_no_number():
+    loaded = load("ean,mass\n4.00638E+12,4.00638E+12\n")
+    assert loaded.rows == [("4.00638E+12", 4.00638e12)]
+    assert "lost digits" in loaded.notices
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("16 de enero de 2024", "2024-01-16"),
+        ("2024. 1. 16.", "2024-01-16"),
+        ("16.1.2024 10.30.05", "2024-01-16 10:30:05"),
+        ("16-JAN-24 01.30.00.000000000 PM", "2024-01-16 13:30:00"),
+        ("16JAN2024:10:30:00", "2024-01-16 10:30:00"),
+        ("2024/01/16 3:00:00 PM GMT+1", "2024-01-16 14:00:00+00:00"),
+        ("2024/01/16 3:00:00 PM GMT+5:30", "2024-01-16 09:30:00+00:00"),
+        ("2024-01-16 10.50", "2024-01-16 10.50"),
+        ("12:30.45", "12:30.45"),
+        ("12.–", "12"),
+        ("300円", "300"),
+    ],
+)
+def test_spellings_of_other_programs_and_countries(cell, value):
+    assert str(column([cell])["v"][0]) == value
+
+
 def test_given_markers_replace_the_usual_ones():
     assert column(["1", "-999", "2", "?"], missing=["-999"])["v"] == ["1", None, "2", "?"]
 
@@ -141,6 +174,7 @@ def test_given_markers_replace_the_usual_ones():
 def test_differences_that_nobody_can_see_do_not_split_a_label():
     loaded = column(["São Luís", " São Luís ", "Sa\u0303o Lui\u0301s", "São\u00a0Luís"])
     assert set(loaded["v"]) == {"São Luís"}
+    assert "were joined to it on line 4" in loaded.notices
     assert "`trim`" in loaded.notices
 
 

@@ -120,11 +120,11 @@ def detect_dialect(head: bytes, options: ReadOptions, notices: Notices) -> Diale
 
 
 def _other_separator(text: str) -> str | None:
-    """One that each line holds equally often. A single space is just a name and a surname."""
+    """One that each line holds; if unusual, equally often. One space is just a full name."""
     lines = [line for line in text.splitlines() if line.strip()]
     for other in f"{SEPARATORS}:^~ ":
         counts = {len(re.findall(f"{re.escape(other)}+", line.strip())) for line in lines}
-        if len(counts) == 1 and counts.pop() > (other == " "):
+        if (len(counts) == 1 or other in SEPARATORS) and min(counts, default=0) > (other == " "):
             return other
     return None
 

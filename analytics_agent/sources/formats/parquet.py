@@ -16,7 +16,13 @@ from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.sources.discovery import Source, current_files
 from analytics_agent.sources.files import open_inside, sha256
 from analytics_agent.sources.formats.parquet_types import storable
-from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, check_columns, too_large
+from analytics_agent.sources.limits import (
+    MAX_ROW_BYTES,
+    bad_file,
+    check_columns,
+    check_parquet_expansion,
+    too_large,
+)
 from analytics_agent.sources.names import column_names
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.passes import Progress, named_field
@@ -25,6 +31,7 @@ from analytics_agent.sources.values.columns import Column
 
 _BATCH_BYTES = 4 << 20
 _MAX_BATCH_ROWS = 32_768
+_PROBE_ROWS = 16
 _PADDED_KEYS = {"month", "day", "hour", "minute"}  # `month=01` is a number, not a code.
 # These keep replaced and deleted rows in their folders, and only their logs know which.
 _TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "../metadata": "Iceberg"}
@@ -61,17 +68,23 @@ class ParquetReader:
         yield finished(
             [*(pa.nulls(0, t) for t in stored.types), *(key[:0] for key in keys.values())]
         )
-        digests = []
+        digests, expanded_bytes = [], 0
+        packed_bytes = sum(path.stat().st_size for path in self._files)
         for at, path in enumerate(self._files):
             with self._opened(path) as (file, parquet):
-                rows = 0
-                for batch in parquet.iter_batches(_batch_rows(parquet), use_threads=False):
+                rows, row_bytes = 0, _row_bytes(parquet)
+                check_parquet_expansion(packed_bytes, row_bytes * parquet.metadata.num_rows)
+                batch_rows = max(1, min(_MAX_BATCH_ROWS, _BATCH_BYTES // row_bytes))
+                for batch in parquet.iter_batches(batch_rows, use_threads=False):
                     rows += len(batch)
                     progress.fraction = (at + rows / max(1, parquet.metadata.num_rows)) / len(
                         self._files
                     )
                     constants = [pa.repeat(key[at], len(batch)) for key in keys.values()]
-                    yield finished([*_conformed(batch, stored), *constants])
+                    plain = finished([*_conformed(batch, stored), *constants])
+                    expanded_bytes += plain.nbytes
+                    check_parquet_expansion(packed_bytes, expanded_bytes)
+                    yield plain
                 digests.append(sha256(file))
         progress.fraction, progress.fingerprint = 1.0, self._fingerprint(digests)
 
@@ -152,14 +165,21 @@ class ParquetReader:
         return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 
-def _batch_rows(parquet: pq.ParquetFile) -> int:
-    """Few enough that memory stays flat, however wide the rows are."""
+def _row_bytes(parquet: pq.ParquetFile) -> int:
+    """An estimate. The stated sizes count a repeated value once, so the first rows count too."""
     groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
     row_bytes = max((each.total_byte_size // max(1, each.num_rows) for each in groups), default=0)
     if row_bytes > MAX_ROW_BYTES:
         raise too_large(f"its rows are longer than {MAX_ROW_BYTES >> 20} MB.")
-    row_bytes = max(row_bytes, 8 * parquet.metadata.num_columns, 1)
-    return max(1, min(_MAX_BATCH_ROWS, _BATCH_BYTES // row_bytes))
+    first = next(parquet.iter_batches(_PROBE_ROWS, use_threads=False), None)
+    seen_bytes = sum(map(_plain_bytes, first.columns)) // len(first) if first else 0
+    return int(max(row_bytes, seen_bytes, 8 * parquet.metadata.num_columns, 1))
+
+
+def _plain_bytes(column: pa.Array) -> int:
+    return int(
+        (column.dictionary_decode() if pa.types.is_dictionary(column.type) else column).nbytes
+    )
 
 
 def _conformed(batch: pa.RecordBatch, schema: pa.Schema) -> list[pa.Array]:

@@ -35,7 +35,8 @@ class Sheet:
         self._file, self._options, self._notices = file, options, notices
         try:
             file.seek(0)
-            self._sheet = CalamineWorkbook.from_filelike(file).get_sheet_by_name(name)
+            workbook = CalamineWorkbook.from_filelike(file)
+            self._sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         except CalamineError as error:
             raise bad_file(f"the workbook is damaged ({str(error)[:200]}).") from None
         self.trim = bool(options.trim)

@@ -18,6 +18,7 @@ from analytics_agent.sources.values.columns import kinds
 from analytics_agent.sources.values.spellings import FAMILIES
 
 _TAIL_ROWS = 40
+_ROW_NAMES = " If rows start with row names, as R writes them, start the header with a separator."
 
 
 class Body:
@@ -85,10 +86,11 @@ class Body:
             too_long = flags(pc.not_equal(pc.utf8_trim(beyond, BLANK), ""))
             if too_long.any():
                 first = too_long.argmax()
+                row_names = too_long.all() and set(grid.widths) == {self._width + 1}
                 raise bad_file(
                     f"this row has {grid.widths[first]} cells, and the table has {self._width} "
                     "columns. Quote any cell that holds the separator; or set `separator`, "
-                    "`first_line`, `last_line` or `skip_lines`.",
+                    "`first_line`, `last_line` or `skip_lines`." + _ROW_NAMES * bool(row_names),
                     int(grid.lines[first]),
                 )
         self._found["short"].add(grid.lines[grid.widths < (self._named or self._width)])

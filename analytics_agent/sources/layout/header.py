@@ -12,6 +12,12 @@ from analytics_agent.sources.values.spellings import FAMILIES
 _SAMPLE_ROWS = 30
 _MAX_HEADER_ROWS = 4
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
+_HEADING = re.compile(
+    r"(?i)_|name|\b(id|key|code|type|kind|title|label|text|word|value|item|note|comment|tag|status"
+    r"|description|category|class|group|team|department|role|user|customer|product|brand|colou?r"
+    r"|company|country|state|city|region|address|e?mail|url|source|target|from|question|language"
+    r"|nom|nome|nombre|naam|land|stadt|ort|pays|ville|pa[ií]s|ciudad|cidade|categor[ií][ae]|\w)s?\b"
+)
 
 
 class Top:
@@ -51,7 +57,8 @@ class Top:
             notices.add(f"Line {line} looks like data, so columns are named by place. {advice}")
             return 0
         are_years = len(alike) > 1 and all(_YEAR.fullmatch(cell) for cell in alike)
-        if (alike and not are_years) or (typed and not any(first[at] for at in typed)):
+        unnamed = not any(first[at] for at in typed) if typed else self._blends_in()
+        if (alike and not are_years) or unnamed:
             notices.add(f"Line {line} was taken as the header, though it could be data. {advice}")
         count = 1
         while count < min(_MAX_HEADER_ROWS, len(self._rows) - 1) and self._continues(count):
@@ -71,13 +78,34 @@ class Top:
             if cell and at not in typed
         )
         if not typed:
-            return recurring < 2 or recurring * 2 < len(first)
+            return (recurring < 2 or recurring * 2 < len(first)) and not self._starts_with_code()
         unlike = [at for at in typed if self._kind[first[at]] not in (typed[at], "missing")]
         if unlike and (len(unlike) >= len(alike) or not recurring):
             return True
         if not alike:
             return not recurring and any(first)
         return not recurring and self._is_series([at for at in typed if first[at] in alike])
+
+    def _shaped_alike(self, at: int) -> bool:
+        """Whether a column's first cell is written like most of those below it."""
+        first, *below = (_shape(row[at]) for row in self._rows)
+        return below.count(first) * 2 > len(below) > 1
+
+    def _starts_with_code(self) -> bool:
+        """An address, or a code such as AB-1001 above more of its kind, names no column."""
+        first = self._rows[0]
+        return not any(map(_HEADING.fullmatch, first)) and any(
+            re.search(r"\w@\w+\.\w|://|\d{3}", cell) and self._shaped_alike(at)
+            for at, cell in enumerate(first)
+        )
+
+    def _blends_in(self) -> bool:
+        """Whether nothing sets a first row of words apart: no usual heading, no other style."""
+        first, *below = self._rows
+        if any(map(_HEADING.search, first)) or not all(first):
+            return False
+        recurs = any(row[at] == first[at] for row in below for at in range(self._width))
+        return recurs or all(map(self._shaped_alike, range(self._width)))
 
     def _is_series(self, columns: list[int]) -> bool:
         """Years, or 1, 2, 3, across the top, with nothing like it in the rows below."""
@@ -87,7 +115,7 @@ class Top:
             if all(_YEAR.fullmatch(cell) for cell in cells):
                 return len(set(cells)) == len(cells) or not all(row)
             counting = [str(number) for number in range(len(cells) + 1)]
-            return (len(cells) > 1 and cells == counting[:-1]) or (
+            return ((len(cells) > 1 or not row[0]) and cells == counting[:-1]) or (
                 len(cells) > 2 and cells == counting[1:]
             )
 
@@ -114,6 +142,11 @@ class Top:
             years = all(_YEAR.fullmatch(row[at]) for at in words) and len(words) > 1
             next_row = self._rows[at_row + 1]
             return gaps and years and not all(_YEAR.fullmatch(next_row[at]) for at in words)
+        if 0 in typed and not row[0] and any(b and not a for a, b in zip(above, row, strict=True)):
+            return True  # A survey's answers, under a question that spans them.
+        top = self._rows[0]
+        if at_row > 1 and not (top[0] or above[0]) and all(top[1:]) and not any(row[1:]):
+            return True  # pandas gives the name of the index a row of its own.
         units = not any(cell for at, cell in enumerate(row) if at not in typed)
         if not words:
             return {cell for cell in row if cell} == {"-"} and not row[0]  # "No unit".
@@ -122,6 +155,16 @@ class Top:
             or (units and (len(typed) < self._width or len(words) > 1))
             or (len(words) == len(typed) > 1 and (0 in typed or len({row[at] for at in words}) > 2))
         )
+
+
+def _shape(cell: str) -> str:
+    """`Ana Lee` and `Bo` are both `Aa`, and `AB-1001` is `A-9`."""
+    if address := re.search("@|://", cell):
+        return address[0]
+    classes = (
+        "A" if c.isupper() else "a" if c.isalpha() else "9" if c.isdigit() else c for c in cell[:40]
+    )
+    return "".join(dict.fromkeys(classes)).replace(" ", "")
 
 
 def header_names(rows: list[Row], width: int) -> list[str]:

@@ -23,14 +23,15 @@ _TOTAL_WORDS = (
 )
 _TOTAL = re.compile(rf"(?i)(?:^|\W)(?:{_TOTAL_WORDS})(?:\W|$)")
 _JUST_TOTAL = re.compile(rf"(?i)(grand )?(?:{_TOTAL_WORDS})( g[eé]n[eé]ral| geral)?:?")
-_SUBTOTAL = rf"(?i)(?:^|\s)(?:{_TOTAL_WORDS}):?\s*$"
+_SUBTOTAL = rf"(?i)(?:^|\s)(?:{_TOTAL_WORDS}):?\s*$|^\s*(?:(?:sub-?)?total|summe|итого):?\s"
+_ALL = re.compile(r"(?i)(all|overall|alle|zusammen|ensemble|todos)\b")
 _STATISTIC = re.compile(
     r"(?i)(average|avg|mean|median|min|minimum|max|maximum|count|all|overall):?"
 )
 _NOTE = re.compile(
     r"(?i)(sources?|notes?|footnotes?|quelle|fuente|fonte|stand|last updated?|copyright)\b *[:(©]"
     r"|(generated|exported|printed|downloaded|data extracted|report generated)( on| by| at|:| \d)"
-    r"|©|\*+ ?\w|# |```|end of |\(?\d+ (rows?|records?)\b"
+    r"|©|\*+ ?\w|\(c\)|___|# |```|end of |\(?\d+ (rows?|records?)\b"
 )
 
 
@@ -63,6 +64,7 @@ class Tail:
         cells, label, typed = filled(row), _label(row), self.layout.columns_of(*FAMILIES)
         return bool(
             _TOTAL.search(label)
+            or _ALL.match(label)
             or _STATISTIC.fullmatch(label)
             or _NOTE.match(label)
             or len(cells) == 1 < len(self.layout.headers)
@@ -99,7 +101,8 @@ class Tail:
             return True
         columns = [at for at in self.layout.columns_of("number") if at in filled(row)]
         has_words = any(self._kind(row, at) == "text" for at in filled(row))
-        if not columns or not (labelled or (self._leaves_out(row, [0]) and not has_words)):
+        unlabelled = self._leaves_out(row, [0]) and not has_words
+        if not columns or not (labelled or unlabelled or _ALL.match(label)):
             return False
         # Printed totals are rounded, and stand beside averages and shares.
         sums = sum(self._are_sums(row, columns, end_line, tolerance=1e-3 if labelled else 1e-9))
@@ -154,8 +157,10 @@ class Tail:
 
 
 def subtotals(labels: pa.Array) -> npt.NDArray[np.bool_]:
-    """Which labels end in a word for total."""
-    return flags(pc.match_substring_regex(labels, _SUBTOTAL))
+    """Which labels start or end with a word for total."""
+    distinct = labels.unique()
+    found = distinct.filter(pc.match_substring_regex(distinct, _SUBTOTAL))
+    return flags(pc.is_in(labels, found)) if len(found) else np.zeros(len(labels), np.bool_)
 
 
 def _label(row: Row) -> str:

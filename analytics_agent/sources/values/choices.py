@@ -20,6 +20,10 @@ _TWO_READINGS = {
     'Set `date_order` to "dmy" or "mdy".',
 }
 _CODE_NAME = re.compile(r"(^|_)(version|release|section|code|icd\d*)$")
+_ID_NAME = re.compile(r"(^|_)(id|ean|upc|gtin|isbn|sku|barcode|phone|iban|account|tracking)\d*$")
+_AMOUNT_NAME = re.compile(
+    r"amount|price|cost|total|value|revenue|sales|balance|fee|rate|weight|score|betrag|preis|valor"
+)
 _DATE_NAME = re.compile(r"(^|_)(date|day|datum|fecha)$|^date_")
 
 
@@ -106,8 +110,8 @@ def _choose(
     typing = found.spelling.typing(found.traits, options)
     if typing.type is None:
         return _text(column, typing.remarks)
-    if _CODE_NAME.search(column.name) and len(found.traits["scale"]) > 1 and not column.forced:
-        return _text(column, ["kept as text, so that 1.1 and 1.10 stay apart; see `types`."])
+    if why := _why_codes(column, found):
+        return _text(column, [why])
     markers = listed([quoted(marker) for marker in sorted(column.markers)])
     remarks = {
         f"read as NULL, not being a {family}: {found.misfits}.": found.misfits,
@@ -117,12 +121,36 @@ def _choose(
             and _marks(found) == {found.spelling.variant} == {"."}
             and separator != ","
         ),
+        '1.1 and 1.10 were read as one number. If they are codes, set its `types` to "text".': (
+            _has_twins(column, found)
+        ),
         "may hold spreadsheet day numbers; `date '1899-12-30' + n::int` gives their dates.": (
             found.traits["before_point"] == {5} and _DATE_NAME.search(column.name)
         ),
     }
     holding = (remark for remark, holds in remarks.items() if holds)
     return Choice(found.spelling, typing.type, remarks=(*typing.remarks, *holding))
+
+
+def _has_twins(column: Column, found: Candidate) -> bool:
+    """Whether it holds both 1.1 and 1.10, and nothing says that they are amounts."""
+    if column.forced or any(found.traits["unit"]) or _AMOUNT_NAME.search(column.name):
+        return False
+    return any(f"{first}0" in found.traits["firsts"] for first in found.traits["firsts"])
+
+
+def _why_codes(column: Column, found: Candidate) -> str | None:
+    """Why cells that all read as numbers are none."""
+    traits = found.traits
+    if column.forced:
+        return None
+    if (_CODE_NAME.search(column.name) and len(traits["scale"]) > 1) or (
+        _has_twins(column, found) and not traits["hundredths"] and max(traits["scale"]) == 2
+    ):
+        return 'kept as text, so that 1.1 and 1.10 stay apart. If not, set its `types` to "number".'
+    if _ID_NAME.search(column.name) and "rounded" in traits["form"]:
+        return "kept as text: codes like 4.00638E+12 lost digits in a spreadsheet. Export it again."
+    return None
 
 
 def _text(column: Column, why: Sequence[str]) -> Choice:

@@ -14,7 +14,7 @@ from analytics_agent.sources.grid import SPACES, may_hold
 from analytics_agent.sources.notices import Tally
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.values.cells import Cells
-from analytics_agent.sources.values.labels import MAX_LABELS, Labels, composed
+from analytics_agent.sources.values.labels import MAX_LABELS, Labels
 from analytics_agent.sources.values.spellings import MISSING_MARKERS, SPELLINGS
 from analytics_agent.sources.values.spellings.spelling import Spelling, Traits, is_empty
 
@@ -60,7 +60,7 @@ class Column:
             text = self._without_missing(text)
         if is_empty(text):
             return Cells(text, lines, repeats=False)
-        text = composed(text)
+        text = self.labels.composed(text, lines)
         # Exports write ="007" to make Excel keep a code as text.
         if may_hold(text, b"=") and pc.starts_with(text, '="').true_count:
             text = pc.replace_substring_regex(text, '^="([^"]*)"$', r"\1")

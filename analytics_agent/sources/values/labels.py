@@ -3,10 +3,12 @@
 import unicodedata
 from collections.abc import Iterator
 
+import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.grid import SPACES, may_hold
+from analytics_agent.sources.grid import SPACES, flags, may_hold
 from analytics_agent.sources.notices import Tally, listed, quoted
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.values.cells import Cells
@@ -22,27 +24,32 @@ def tidy(label: str) -> str:
     return label.strip(SPACES).replace("\u00a0", " ")
 
 
-def composed(text: pa.Array) -> pa.Array:
-    """macOS stores `é` as `e` and an accent, which no typed `é` would match."""
-    if not may_hold(text, b"\xcc\xcd\xe1\xe3"):  # How those accents start in UTF-8.
-        return text
-    loose = pc.match_substring_regex(text, _LOOSE_ACCENT).fill_null(False)
-    mended = [unicodedata.normalize("NFC", cell) for cell in text.filter(loose).to_pylist()]
-    return pc.replace_with_mask(text, loose, pa.array(mended, pa.string())) if mended else text
-
-
 class Labels:
     """A column's distinct values, for as long as they are few."""
 
     def __init__(self, options: ReadOptions) -> None:
         self.few = True
         self._seen: set[str] = set()
-        self._padded = Tally()
+        self._padded, self._composed = Tally(), Tally()
         self._options = options
+
+    def composed(self, text: pa.Array, lines: npt.NDArray[np.int64]) -> pa.Array:
+        """macOS stores `é` as `e` and an accent, which no typed `é` would match."""
+        if not may_hold(text, b"\xcc\xcd\xe1\xe3"):  # How those accents start in UTF-8.
+            return text
+        loose = flags(pc.match_substring_regex(text, _LOOSE_ACCENT))
+        if not loose.any():
+            return text
+        written = text.filter(loose)
+        joined = pa.array([unicodedata.normalize("NFC", cell) for cell in written.to_pylist()])
+        self._composed.add(lines[loose][flags(pc.not_equal(written, joined))])
+        return pc.replace_with_mask(text, loose, joined)
 
     def see(self, cells: Cells) -> None:
         values = cells.values
-        cells.tally(pc.or_(pc.starts_with(values, " "), pc.ends_with(values, " ")), self._padded)
+        if may_hold(values, b" "):
+            padded = pc.or_(pc.starts_with(values, " "), pc.ends_with(values, " "))
+            cells.tally(padded, self._padded)
         if self.few and len(values) <= MAX_LABELS:
             self._seen.update(values.to_pylist())
             if len(self._seen) <= MAX_LABELS and max(map(len, self._seen)) <= _MAX_LABEL_LENGTH:
@@ -61,6 +68,8 @@ class Labels:
             yield "stray spaces were dropped. To keep them, set `trim` to false."
         elif self._padded and self._options.trim is None and not is_prose:
             yield f"kept spaces around {self._padded}. To drop them, set `trim` to true."
+        if self._composed:
+            yield f"accents stored apart from their letter were joined to it on {self._composed}."
         if self._options.missing is None and (markers := sorted(self._seen & _MARKERS)):
             shown = listed([quoted(marker) for marker in markers])
             yield f"kept {shown} as text. If it means NULL, set `missing`."

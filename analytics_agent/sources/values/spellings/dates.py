@@ -45,22 +45,23 @@ _YEAR = r"(?:\d{4}|\d\d)"
 # With dots and a short year, `1.2.10` is a version.
 _YEAR_LAST = rf"\d\d?/\d\d?/{_YEAR}|\d\d?-\d\d?-{_YEAR}|\d\d?\. ?\d\d?\. ?\d{{4}}|\d\d\.\d\d\.\d\d"
 _DATES = {
-    "ymd": rf"\d{{4}}(?:-\d\d?-|/\d\d?/|\.\d\d?\.|[-/ ]{_NAME}[-/ ]|年\d\d?月)\d\d?日?",
-    "dmy": rf"{_YEAR_LAST}|{_DAY}[-/ ]?{_NAME}\.?,?[-/ ]?{_YEAR}",
+    "ymd": rf"\d{{4}}(?:-\d\d?-|/\d\d?/|\. ?\d\d?\. ?|[-/ ]{_NAME}[-/ ]|年\d\d?月)\d\d?[日.]?",
+    "dmy": rf"{_YEAR_LAST}|{_DAY}(?:[-/ ]| de )?{_NAME}\.?,?(?:[-/ ]| de )?{_YEAR}",
     "mdy": rf"{_YEAR_LAST}|{_NAME}\.?[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
 }
 _SHORT_YEAR_FIRST = r"\d\d[-/.]\d\d?[-/.]\d\d?"
 _PARTS = {
     "y": r"(?P<year>\d{4}|\d\d)",
     "m": rf"(?P<month>\d\d?|{_NAME})",
-    "d": r"(?P<day>\d\d?)(?:st|nd|rd|th|日)?",
+    "d": r"(?P<day>\d\d?)(?:st|nd|rd|th|日|\.)?",
 }
 _TIME = (
-    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?"
+    r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?"
     "[ \u202f]?(?P<half>[aApP]\\.?[mM]\\.?)?"
 )
-_ZONE = r" ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+](?P<zone_hours>[01]\d):?(?P<zone_minutes>[0-5]\d)?)"
-_THEN_TIME = rf"(?:(?:T|,? +){_TIME}(?:{_ZONE})?)?"
+_OFFSET = r"[-+](?P<zone_hours>[01]\d|\d\b):?(?P<zone_minutes>[0-5]\d)?"
+_ZONE = rf" ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?{_OFFSET})"
+_THEN_TIME = rf"(?:(?:[T:]|,? +){_TIME}(?:{_ZONE})?)?"
 _ISO = {
     "day": r"\d{4}-\d\d-\d\d",
     "local": r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?",
@@ -76,10 +77,11 @@ def _read(order: str, cells: pa.Array, traits: Traits, options: ReadOptions) -> 
     date = _DATES[order]
     if order == options.date_order == "ymd":
         date += f"|{_SHORT_YEAR_FIRST}"
-    cells = matching(cells, rf"{_WEEKDAY}(?:{date})(?:[T, ].*)?")
+    # A time with points needs its seconds, for `10.50` may be an amount.
+    cells = matching(cells, rf"{_WEEKDAY}(?:{date})(?:[T:, ]+\d\d?(?::|\.\d\d\.).*)?")
     if is_empty(cells):
         return cells.cast(pa.timestamp("us"))
-    pattern = "[-/., 年月]*".join(_PARTS[part] for part in order)
+    pattern = "(?: de |[-/., 年月]*)".join(_PARTS[part] for part in order)
     parts = pc.extract_regex(cells, f"^{_WEEKDAY}{pattern}{_THEN_TIME}$")
     days, is_date = _days(parts, options.first_year)
     microseconds, is_time = _microseconds(parts, traits)
@@ -116,8 +118,8 @@ def _read_iso(cells: pa.Array, traits: Traits) -> pa.Array | None:
 
 
 def _read_time(cells: pa.Array, traits: Traits, options: ReadOptions) -> pa.Array:
-    # `3:45` may be minutes and seconds, or a ratio.
-    cells = matching(cells, r"\d\d:\d\d.*|\d:\d\d\D.*")
+    # `3:45` may be minutes and seconds, or a ratio; `12:30.45` is a lap time.
+    cells = matching(cells, r"\d\d:\d\d(?:[^.].*)?|\d:\d\d[^\d.].*")
     if is_empty(cells):
         return cells.cast(pa.int64()).cast(pa.time64("us"))
     parts = pc.extract_regex(cells, f"^{_TIME}$")

@@ -36,7 +36,7 @@ _DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
 _THE_DIGITS = r"[.,]?\d(?:.*\d)?"
 
 _CURRENCY = (
-    r"(?:[A-Z]{0,2}\$|[€£¥￥₹₩₽₺₪₫฿₦₱₴]|zł|Kč|Ft|kr\.?|Rs|Fr|USD|EUR|GBP|CHF|JPY|CNY|INR|BRL"
+    r"(?:[A-Z]{0,2}\$|[€£¥￥₹₩₽₺₪₫฿₦₱₴円元원]|zł|Kč|Ft|kr\.?|Rs|Fr|USD|EUR|GBP|CHF|JPY|CNY|INR|BRL"
     r"|CAD|AUD|NZD|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|SGD|HKD)"
 )
 _UNIT = re.compile(f"{_CURRENCY}|%")
@@ -52,8 +52,9 @@ _REWRITES = (
     (rf"^({_CURRENCY}) *- *$", r"\10"),
     (rf"^- +({_CURRENCY})$", r"0\1"),
     (r"^(Rs|kr|Fr)\.", r"\1 "),
+    (r"(\d)[.,][-–]$", r"\1"),  # A round price, `12.–`.
 )
-_MAY_NEED_REWRITE = r"- *$|^- |^[RkF][sr]\."
+_MAY_NEED_REWRITE = r"[-–] *$|^- |^[RkF][sr]\."
 _INFINITY = r"[-+]?(?:inf|Inf|INF|[iI]nfinity)"
 
 
@@ -102,6 +103,8 @@ def _read_decorated(mark: str, cells: pa.Array, traits: Traits) -> pa.Array:
     scientific = pc.match_substring_regex(values, "[eE]")
     if scientific.true_count or not is_empty(infinite):
         traits["form"].add("scientific")
+        if pc.match_substring_regex(values, r"\.\d{1,5}E\+[12]\d$").true_count:
+            traits["form"].add("rounded")  # As Excel shows, and saves, over 11 digits.
     fixed = pc.if_else(scientific, None, values)
     _measured(fixed, traits, pc.find_substring(fixed, "."))
     return pc.coalesce(values, infinite)
@@ -129,6 +132,8 @@ def _measured(values: pa.Array, traits: Traits, point: pa.Array | None) -> pa.Ar
     before_point = int(wholes.max())
     traits["scale"].update((int(scales.min()), int(scales.max())))
     traits["before_point"].add(before_point)
+    if 0 < scales.max() <= 2:
+        _note_numbering(values, traits)
     if lengths.max() >= 15:
         rest = np.array(pc.binary_length(pc.ascii_ltrim(values, "-0.")).drop_null())
         traits["digits"].add(int((rest - (places >= lengths - rest)).max()))
@@ -138,6 +143,15 @@ def _measured(values: pa.Array, traits: Traits, point: pa.Array | None) -> pa.Ar
         except pa.ArrowInvalid:
             traits["form"].add("beyond bigint")
     return values
+
+
+def _note_numbering(values: pa.Array, traits: Traits) -> None:
+    """Sections and versions count 1.1, 1.2, ... 1.10, and never write 1.05."""
+    if not traits["hundredths"] and pc.match_substring_regex(values[:2000], r"\.0\d").true_count:
+        traits["hundredths"].add(True)
+    firsts = values.filter(pc.or_(pc.ends_with(values, ".1"), pc.ends_with(values, ".10")))
+    short = firsts.filter(pc.less_equal(pc.binary_length(firsts), len("2020.10")))
+    traits["firsts"].update(short.unique().to_pylist())
 
 
 def _typing(mark: str, traits: Traits, options: ReadOptions) -> Typing:
