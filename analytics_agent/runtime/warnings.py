@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from analytics_agent.catalog.records import Catalog
 from analytics_agent.checks.query.blocks import Query, TooComplex
+from analytics_agent.checks.query.plain import only_fetches
 from analytics_agent.checks.traps import TRAPS, suspicions
 from analytics_agent.checks.traps.suspicion import Suspicion
 from analytics_agent.gateway.results import Result
@@ -24,7 +25,7 @@ def suspect(tree: exp.Expr, catalog: Catalog) -> list[Suspicion]:
         return found
     with _Surviving():
         query = Query(tree, catalog, CPU_SECONDS)
-        for trap in TRAPS:
+        for trap in () if only_fetches(query) else TRAPS:
             with _Surviving():
                 found += suspicions(trap, query)
     return found

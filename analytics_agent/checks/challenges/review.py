@@ -21,7 +21,13 @@ TOO_COMPLEX = "the statement is too complex to analyse"
 
 _MAX_PROBED = 24
 # These start from the profiles' counts, so an estimate can hide what they look for.
-_NEED_EXACT_COUNTS = ("WRONG_GRAIN", "PARTIAL_PERIOD", "NULL_LOGIC")
+_NEED_EXACT_COUNTS = (
+    "DROPPED_ROWS",
+    "WRONG_GRAIN",
+    "PARTIAL_PERIOD",
+    "NULL_LOGIC",
+    "UNKNOWN_VALUE",
+)
 
 logger = logging.getLogger(__name__)
 

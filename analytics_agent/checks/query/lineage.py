@@ -118,6 +118,12 @@ def beneath(block: Block) -> Iterator[Source]:
             yield from beneath(arm)
 
 
+def users(block: Block) -> list[Block]:
+    """The blocks that select from a subquery or CTE."""
+    blocks = block.query.blocks.values()
+    return [b for b in blocks if any(s.body is block.select for s in b.sources)]
+
+
 def used_columns(query: Query) -> dict[str, set[str]]:
     """The columns of each table that a statement selects, joins, filters, groups or sorts by."""
     terms = [Term(arm, output.node) for arm in query.arms for output in arm.outputs]

@@ -96,6 +96,11 @@ def row_identities(leaves: Iterable[Leaf]) -> tuple[list[str], list[Edit]]:
 def _row_identity(leaf: Leaf, name: str) -> tuple[str, list[Edit]]:
     source = leaf[-1]
     key = source.table.key if source.table else ()
+    if source.stored and not key and not (source.table and source.table.exact):
+        # An attached view has no ctid, and the parts of a partitioned table share theirs.
+        rows = f"SELECT *, row_number() OVER () AS {name}_number FROM {sql(source.node)}"
+        value, edits = lifted(leaf[:-1], sql(column(source.alias, f"{name}_number")), name)
+        return value, [*edits, replace(source.node, f"({rows}) {identifier(source.alias)}")]
     parts = [sql(column(source.alias, part)) for part in key or ("ctid",)]
     whole = f"ROW({identifier(source.alias)}.*)::text"
     value = f"ROW({', '.join(parts)})" if len(parts) > 1 else parts[0]

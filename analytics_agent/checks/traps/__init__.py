@@ -14,6 +14,7 @@ from analytics_agent.checks.traps.duplicated_rows import duplicated_rows
 from analytics_agent.checks.traps.equals_null import equals_null
 from analytics_agent.checks.traps.excluded_nulls import excluded_nulls
 from analytics_agent.checks.traps.fan_out import fan_out
+from analytics_agent.checks.traps.field_difference import field_difference
 from analytics_agent.checks.traps.idle_conditions import idle_conditions
 from analytics_agent.checks.traps.integer_division import integer_division
 from analytics_agent.checks.traps.interval_field import interval_field
@@ -33,6 +34,7 @@ from analytics_agent.checks.traps.shared_names import shared_names
 from analytics_agent.checks.traps.since_today import since_today
 from analytics_agent.checks.traps.single_row_groups import single_row_groups
 from analytics_agent.checks.traps.skipped_periods import skipped_periods
+from analytics_agent.checks.traps.stray_last_date import stray_last_date
 from analytics_agent.checks.traps.summed_distinct_counts import summed_distinct_counts
 from analytics_agent.checks.traps.summed_ids import summed_ids
 from analytics_agent.checks.traps.suspicion import Suspicion
@@ -67,10 +69,12 @@ TRAPS: tuple[Trap, ...] = (
     counted_conditions,
     conditional_mean,
     interval_field,
+    field_difference,
     text_order,
     distinct_sum,
     summed_ids,
     outside_the_data,
+    stray_last_date,
     unequal_spans,
     partial_periods,
     merged_years,

@@ -1,4 +1,4 @@
-"""A condition that is true for every row, or for none, whatever the data."""
+"""A condition that is true for every row, or for none, whatever the data; or a part of one."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,11 +6,23 @@ from itertools import combinations
 
 from sqlglot import exp
 
-from analytics_agent.checks.query.blocks import Block
+from analytics_agent.checks.query.blocks import Block, Term
+from analytics_agent.checks.query.lineage import definition
 from analytics_agent.checks.query.periods import moment
 from analytics_agent.checks.query.rewrites import over_rows, replace
-from analytics_agent.checks.query.syntax import bare, number, operands, shown, sql, string
+from analytics_agent.checks.query.syntax import (
+    bare,
+    choices,
+    number,
+    operands,
+    shown,
+    sql,
+    string,
+    uncast,
+)
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
+
+_NO_SUNDAY = {"dow": 7, "isodow": 0}
 
 
 def idle_conditions(block: Block) -> Iterator[Suspicion]:
@@ -36,6 +48,19 @@ def idle_conditions(block: Block) -> Iterator[Suspicion]:
             if arm.outputs and arm.resolve(arm.outputs[0].node) == ref:
                 verdict = "selects the outer row's own column, which its table lacks"
                 yield _idle(block, member, verdict, "Qualify the subquery's column.")
+    if block.find(exp.Extract):
+        yield from _missed_sundays(block)
+
+
+def _missed_sundays(block: Block) -> Iterator[Suspicion]:
+    for node in block.find(exp.EQ, exp.In, exp.Between):
+        subject, values = choices(node) or (node.this, list(node.iter_expressions())[1:])
+        field, days = definition(Term(block, subject), uncast).node, set(map(number, values))
+        unit = field.name.lower() if isinstance(field, exp.Extract) else ""
+        # A list with both numbers is right either way.
+        if unit in _NO_SUNDAY and days & {0, 7} == {_NO_SUNDAY[unit]}:
+            verdict = f"does not match Sundays: {unit} is never {_NO_SUNDAY[unit]}"
+            yield _idle(block, node, verdict, "Sunday is 0 in dow, and 7 in isodow.")
 
 
 def _descends(low: exp.Expr, high: exp.Expr) -> bool:

@@ -22,7 +22,7 @@ def null_arithmetic(block: Block) -> Iterator[Suspicion]:
             if len(parts) > 1 and all(kind(total.at(part)) in NUMBERS for part in parts):
                 yield from _judge(total, parts, "coalesce({}, 0)")
     for found in aggregates(block, exp.Count):
-        if found.argument and found.distinct:
+        if found.argument:
             text = definition(Term(block, found.argument))
             parts = [part for part in operands(text.node, exp.DPipe) if columns(part)]
             if len(parts) > 1:

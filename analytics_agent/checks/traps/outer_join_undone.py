@@ -1,6 +1,7 @@
 """A condition on the optional side of a LEFT JOIN throws away the rows that it was to keep."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from sqlglot import exp
 
@@ -9,10 +10,17 @@ from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.filters import is_cut, links, requiring
 from analytics_agent.checks.query.grain import grain_of
 from analytics_agent.checks.query.lineage import origin
-from analytics_agent.checks.query.rewrites import Edit, as_left_join, identifier, replace
+from analytics_agent.checks.query.rewrites import (
+    Edit,
+    as_left_join,
+    identifier,
+    over_rows,
+    replace,
+    row_identities,
+)
 from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.query.syntax import negated, shown, sql
-from analytics_agent.checks.traps.suspicion import Suspicion, changes
+from analytics_agent.checks.traps.suspicion import Suspicion, changes, measures
 
 
 def outer_join_undone(block: Block) -> Iterator[Suspicion]:
@@ -20,6 +28,9 @@ def outer_join_undone(block: Block) -> Iterator[Suspicion]:
         if source.join and source.join.side == "LEFT":
             yield from _by_where(source, source.join, block.sources[:at])
             yield from _by_later_join(source, block.sources[:at], block.sources[at + 1 :])
+        elif source.join and source.join.side == "RIGHT":
+            for earlier in block.sources[:at]:
+                yield from _by_where(earlier, source.join, [source])
 
 
 def _by_where(source: Source, join: exp.Join, kept: list[Source]) -> Iterator[Suspicion]:
@@ -32,14 +43,42 @@ def _by_where(source: Source, join: exp.Join, kept: list[Source]) -> Iterator[Su
     # Selecting by a looked-up label is an ordinary filter, whatever the join is called.
     label = source.table and not counted and source in grain_of(block).settled(kept)
     if label and not any(map(negated, undoing)):
+        yield from _by_far_end(source, undoing, kept)
         return
     yield Suspicion(
         "DROPPED_ROWS",
-        f"{shown(undoing[0])} in WHERE turns the LEFT JOIN to {source.label} into an inner "
-        f"join: rows of {kept[0].label} without such a match are gone.",
+        f"{shown(undoing[0])} in WHERE turns the {join.side} JOIN with {source.label} into an "
+        f"inner join: rows of {kept[0].label} without such a match are gone.",
         "Move the condition into ON.",
         changes("With the condition in ON", *_moved(source, join, undoing)),
         sure=(counted and _counts(block, kept)) or _lists_each(block, kept),
+    )
+
+
+def _by_far_end(
+    source: Source, undoing: list[exp.Expr], earlier: list[Source]
+) -> Iterator[Suspicion]:
+    """In a chain of LEFT JOINs, a condition on the last undoes those before it too."""
+    block, kept = source.block, [one for one in earlier if not one.optional]
+    middle = [t.far.source for t in links(source) if t.far.source in earlier]
+    if not kept or not middle or not middle[0].optional or not _counts(block, middle):
+        return
+    if not _counts(block, kept) and not _lists_each(block, kept):
+        return
+    (row,), edits = row_identities([(kept[0],)])
+    met = " AND ".join(f"({sql(condition)})" for condition in undoing)
+    outputs = f"count(DISTINCT {row}) FILTER (WHERE {met}), count(DISTINCT {row})"
+    edits += [replace(condition, "TRUE") for condition in undoing]
+    yield Suspicion(
+        "DROPPED_ROWS",
+        f"{shown(undoing[0])} in WHERE also undoes the LEFT JOIN to {middle[0].label}: rows of "
+        f"{kept[0].label} without such a match are gone.",
+        "Move the condition into a FILTER of the aggregates that it is meant for.",
+        measures(
+            partial(over_rows, block, outputs, edits),
+            lambda row: f"{row[0]:,} of {row[1]:,} remain." if row[0] < row[1] else None,
+        ),
+        sure=_lists_each(block, kept),
     )
 
 

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from datetime import date
 from functools import partial
 
+from sqlglot import exp
+
 from analytics_agent.checks.query import calendar
-from analytics_agent.checks.query.aggregates import totals
+from analytics_agent.checks.query.aggregates import Aggregate, aggregates, totals
 from analytics_agent.checks.query.blocks import Block
 from analytics_agent.checks.query.calendar import Days
 from analytics_agent.checks.query.coverage import Coverage, coverage
-from analytics_agent.checks.query.filters import is_cut
+from analytics_agent.checks.query.filters import filters, is_cut
+from analytics_agent.checks.query.lineage import users
 from analytics_agent.checks.query.periods import Bucket, admitted, conditions_of, grouped_periods
 from analytics_agent.checks.query.rewrites import keep_days
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -22,10 +25,26 @@ _NAMED = 4
 def partial_periods(block: Block) -> Iterator[Suspicion]:
     for period in grouped_periods(block, block.group) if totals(block) else ():
         covered = coverage(period.column.column) if period.unit != "day" else None
-        if covered and not period.cyclic:
+        if covered and not period.cyclic and not _is_added_up(block):
             allowed = admitted(period.column, conditions_of(block.query.blocks.values()))
             if allowed and allowed & covered.present:
                 yield from _judge(block, period, covered, allowed)
+
+
+def _is_added_up(block: Block) -> bool:
+    """Whether the periods only go into one grand total, to which a short one does no harm."""
+    readers = users(block)
+    return bool(readers) and all(
+        not reader.group
+        and not filters(reader)
+        and aggregates(reader)
+        and aggregates(reader) == [f for f in aggregates(reader, exp.Sum) if _is_plain(f)]
+        for reader in readers
+    )
+
+
+def _is_plain(found: Aggregate) -> bool:
+    return not found.window and not found.conditions
 
 
 def _judge(block: Block, period: Bucket, covered: Coverage, allowed: Days) -> Iterator[Suspicion]:

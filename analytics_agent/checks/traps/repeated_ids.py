@@ -23,6 +23,9 @@ def repeated_ids(block: Block) -> Iterator[Suspicion]:
         if not column or not column.repeats or column.identifies is None:
             continue
         distinct, thing = column.column.distinct or 0, column.identifies[-1:]
+        # `count(order_id) AS payments` says that it counts the table's rows.
+        if thing != names.counted(found.alias) == names.entity(column.table):
+            continue
         # In its own table, an id that repeats a lot is a line number.
         named = names.counted(found.alias) == thing not in ((), names.entity(column.table))
         if not named and (distinct < _NEARLY_UNIQUE * column.filled or column.ref.source.optional):

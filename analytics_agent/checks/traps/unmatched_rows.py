@@ -6,12 +6,13 @@ from typing import Any
 
 from sqlglot import exp
 
+from analytics_agent.catalog.records import Catalog
 from analytics_agent.checks.query import names
-from analytics_agent.checks.query.aggregates import aggregates, is_aggregated
+from analytics_agent.checks.query.aggregates import Aggregate, aggregates, is_aggregated
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.filters import Link, filters_on, is_cut, known_join, links
 from analytics_agent.checks.query.grain import grain_of, passes_rows_on
-from analytics_agent.checks.query.lineage import Origin, beneath, origin, sources_of, traced
+from analytics_agent.checks.query.lineage import Origin, beneath, origin, sources_of, traced, users
 from analytics_agent.checks.query.rewrites import as_left_join, identifier, table_of
 from analytics_agent.checks.query.sources import Source
 from analytics_agent.checks.traps.suspicion import Probe, Suspicion, changes, measures
@@ -39,31 +40,58 @@ def _judge(block: Block, tie: Link) -> Iterator[Suspicion]:
     catalog, partner, loser = block.query.catalog, traced(tie.near), traced(tie.far)
     if not partner or not loser or tie.far.source.optional:
         return
-    if (join := known_join(catalog, loser, partner)) and not partner.repeats:
+    if (join := known_join(catalog, loser, partner)) and _is_lookup(tie, partner):
         lost = None if join.orphans is None else join.orphans + (loser.column.nulls or 0)
+    elif loser.table is partner.table:
+        return
     elif (join := known_join(catalog, partner, loser)) and not loser.repeats:
         lost = join.childless
+    elif _are_siblings(catalog, loser, partner):
+        lost = None
     else:
         return
     side = _side(tie) if lost != 0 else set()
     # A side that is filtered is there to choose rows.
     if not side or any(filters_on(s, block) or any(map(is_cut, s.arms)) for s in side):
         return
-    orphaned, measured = join.child == loser.table.table, _measured(block)
-    if (measured and measured <= side) or not (orphaned or _is_about(block, side, loser)):
+    orphaned = join is not None and join.child == loser.table.table
+    if not (_reaches_beyond(block, side) if orphaned else _is_about(block, side, loser, partner)):
         return
     # In a ranking of named things, nobody misses the nameless ones.
     total = block.limit is None and not (block.group and loser.table is partner.table)
-    many = (lost or 0) >= _SURE_SHARE * loser.table.row_count
-    rows = f"{lost:,} of the {loser.table.row_count:,} rows" if lost else "any row"
+    many = lost is not None and lost >= _SURE_SHARE * loser.table.row_count
+    rows = f"{lost:,} of the {loser.table.row_count:,} rows" if lost else "those rows"
     yield Suspicion(
         "DROPPED_ROWS",
-        f"The inner join drops {rows} of {loser.table.table}, which have no match in "
+        f"The inner join drops {rows} of {loser.table.table} that have no match in "
         f"{partner.label}.",
         "Use LEFT JOIN to keep them.",
         _probe(tie, side, loser, partner),
         sure=orphaned and total and many and not filters_on(loser.ref.source, block),
     )
+
+
+def _is_lookup(tie: Link, partner: Origin) -> bool:
+    """Whether the near side has one row for a value, be it only after DISTINCT or GROUP BY."""
+    near = tie.near.source
+    if not partner.repeats or not near.inner:
+        return not partner.repeats
+    return near in grain_of(near.block).settled(keys=[tie.near.term.node])
+
+
+def _are_siblings(catalog: Catalog, loser: Origin, partner: Origin) -> bool:
+    """Whether both refer to one key, some of whose values the partner lacks."""
+
+    def parents(child: Origin) -> dict[tuple[str, ...], int | None]:
+        own = (child.table.table, (child.ref.name,))
+        return {
+            (join.parent, *join.parent_columns): join.childless
+            for join in catalog.joins
+            if (join.child, join.child_columns) == own and join.cardinality != "many_to_many"
+        }
+
+    lacking = {key for key, childless in parents(partner).items() if childless != 0}
+    return not lacking.isdisjoint(parents(loser))
 
 
 def _side(tie: Link) -> set[Source]:
@@ -74,20 +102,23 @@ def _side(tie: Link) -> set[Source]:
     return side | {inner for source in side for arm in source.arms for inner in beneath(arm)}
 
 
-def _measured(block: Block) -> set[Source]:
-    """The tables whose values the aggregates take; none if one of them only counts rows."""
+def _reaches_beyond(block: Block, side: set[Source]) -> bool:
+    """Whether an aggregate counts rows, or takes values from elsewhere than one side."""
     read = [[Term(block, name) for name in found.measures] for found in aggregates(block)]
     tables = {s for terms in read for term in terms for s in sources_of(term) if s.stored}
-    return tables if all(read) else set()
+    return not (tables and all(read) and tables <= side)
 
 
-def _is_about(block: Block, side: set[Source], parent: Origin) -> bool:
+def _is_about(block: Block, side: set[Source], parent: Origin, child: Origin) -> bool:
     """Whether the query counts or measures parents, so that the childless ones are missed."""
     keys = [origin(Term(block, key)) for key in block.group]
     if any(key and key.ref.source is parent.ref.source and key.repeats is False for key in keys):
-        users = (b for b in block.query.blocks.values() if any(s.inner is block for s in b.sources))
-        return any(aggregates(user, exp.Avg, exp.Min, exp.PercentileCont) for user in users)
+        return any(aggregates(user, exp.Avg, exp.Min, exp.PercentileCont) for user in users(block))
     if any(sources_of(Term(block, key)) & side for key in block.group):
+        return False
+    if any(_counts_parents(block, found, parent, child) for found in aggregates(block, exp.Count)):
+        return True
+    if not _reaches_beyond(block, side):
         return False
     grain = grain_of(block)
     one_each = not grain.loose(grain.settled([parent.ref.source]))
@@ -95,9 +126,21 @@ def _is_about(block: Block, side: set[Source], parent: Origin) -> bool:
         read = sources_of(Term(block, found.node))
         named = names.counted(found.alias) == names.entity(parent.table)
         own = parent.ref.source in read and (found.measures or isinstance(found.call, exp.Avg))
-        if not read & side and (one_each or named or own):
+        # A name such as `reviewed_orders` shows that its author means those with children.
+        meant = set(names.entity(child.table)) & set(names.subjects(found.alias))
+        if not read & side and not meant and (one_each or named or own):
             return True
     return False
+
+
+def _counts_parents(block: Block, found: Aggregate, parent: Origin, child: Origin) -> bool:
+    """By the child's copy of their key: named for them, or as USING merged it with their own."""
+    column = origin(Term(block, found.argument)) if found.distinct and found.argument else None
+    if not column or column.ref != child.ref or parent.repeats:
+        return False
+    if found.alias:
+        return names.subjects(found.alias) == names.entity(parent.table)
+    return isinstance(found.argument, exp.Column) and not found.argument.table
 
 
 def _probe(tie: Link, side: set[Source], loser: Origin, partner: Origin) -> Probe:

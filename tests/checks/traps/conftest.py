@@ -13,7 +13,7 @@ def write(path, header, rows):
 
 
 def write_workspace(folder):
-    """The shop under short names, and four tables with the flaws that it lacks."""
+    """The shop under short names, and six tables with the flaws that it lacks."""
     generate(folder)
     for path in list(folder.iterdir()):
         path.rename(folder / f"{path.stem.removesuffix('_dataset').split('_')[-1]}.csv")
@@ -26,6 +26,10 @@ def write_workspace(folder):
         (n, n % 20 + 1, n % 3 + 1, n % 7 + 1, day) for n, day in enumerate(days) if day.month != 6
     ]
     write(folder / "deliveries.csv", "delivery_id part_id vendor_id units delivered_on", deliveries)
+    visited = [*days[:180] * 2, days[200], days[225]]
+    visits = [(n, f"Z{n % 101}", day) for n, day in enumerate(visited)]
+    write(folder / "visits.csv", "visit_id zip_code visited_on", visits)
+    write(folder / "places.csv", "zip_code latitude", [(f"Z{n % 98}", n) for n in range(400)])
     reasons = ("late", "Late", "broken")
     refunds = [(n, n % 9, reasons[n % 3], f"0{n % 9 + 1}/0{n % 7 + 1}/2020") for n in range(60)]
     write(folder / "refunds.csv", "refund_id amount reason paid_on", refunds + refunds[:4])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from analytics_agent import runtime
 from analytics_agent.checks.query.blocks import Query
+from analytics_agent.checks.query.plain import only_fetches
 from analytics_agent.checks.traps import TRAPS, suspicions
 from analytics_agent.runtime.knowledge import catalog_of
 
@@ -44,6 +45,20 @@ async def test_a_trap_is_caught_and_its_lookalike_is_not(store, caplog, code, ex
 async def test_every_check_has_a_case(catalog):
     queries = [Query(tree, catalog) for tree in TREES]
     assert [trap for trap in TRAPS if not any(suspicions(trap, q) for q in queries)] == []
+
+
+async def test_no_warning_is_lost_by_skipping_a_plain_fetch(catalog):
+    fetches = [
+        f"SELECT * FROM {table.table} {where} LIMIT 5"
+        for table in catalog.tables.values()
+        for column in table.columns
+        for where in ("", *(f"WHERE {column.name} = {v}" for v in (10**9, "'x'", "'2018-01-02'")))
+    ]
+    trees = TREES + [sqlglot.parse_one(sql, read="postgres") for sql in fetches]
+    skipped = [query for tree in trees if only_fetches(query := Query(tree, catalog))]
+
+    assert any(query.arms[0].where for query in skipped)
+    assert not [one for q in skipped for trap in TRAPS for one in suspicions(trap, q) if one.sure]
 
 
 async def test_no_mixture_of_queries_breaks_a_check_or_is_changed_by_one(catalog):
