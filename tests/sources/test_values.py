@@ -141,6 +141,11 @@ def test_numbering_stays_apart_and_amounts_do_not():
     assert "`price`" not in loaded.notices
 
 
+def test_a_code_in_groups_is_neither_a_number_nor_a_date():
+    row = ("10.100.200.123", "612 345 678", "30-09-12")
+    assert load("ip,phone,sort_code\n" + ",".join(row)).rows == [row]
+
+
 def test_a_code_that_a_spreadsheet_rounded_is_no_number():
     loaded = load("ean,mass\n4.00638E+12,4.00638E+12\n")
     assert loaded.rows == [("4.00638E+12", 4.00638e12)]

@@ -13,9 +13,9 @@ _SAMPLE_ROWS = 30
 _MAX_HEADER_ROWS = 4
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
 _HEADING = re.compile(
-    r"(?i)_|name|\b(id|key|code|type|kind|title|label|text|word|value|item|note|comment|tag|status"
-    r"|description|category|class|group|team|department|role|user|customer|product|brand|colou?r"
-    r"|company|country|state|city|region|address|e?mail|url|source|target|from|question|language"
+    r"(?i)_|name|\b(id|key|code|type|kind|title|label|text|word|term|value|item|note|comment|tag"
+    r"|status|description|category|class|group|team|department|role|user|customer|product|brand"
+    r"|company|country|state|city|region|address|e?mail|url|source|target|from|question|colou?r"
     r"|nom|nome|nombre|naam|land|stadt|ort|pays|ville|pa[ií]s|ciudad|cidade|categor[ií][ae]|\w)s?\b"
 )
 
@@ -142,8 +142,8 @@ class Top:
             years = all(_YEAR.fullmatch(row[at]) for at in words) and len(words) > 1
             next_row = self._rows[at_row + 1]
             return gaps and years and not all(_YEAR.fullmatch(next_row[at]) for at in words)
-        if 0 in typed and not row[0] and any(b and not a for a, b in zip(above, row, strict=True)):
-            return True  # A survey's answers, under a question that spans them.
+        if 0 in typed and not row[0] and self._names_answers(at_row):
+            return True
         top = self._rows[0]
         if at_row > 1 and not (top[0] or above[0]) and all(top[1:]) and not any(row[1:]):
             return True  # pandas gives the name of the index a row of its own.
@@ -154,6 +154,14 @@ class Top:
             gaps
             or (units and (len(typed) < self._width or len(words) > 1))
             or (len(words) == len(typed) > 1 and (0 in typed or len({row[at] for at in words}) > 2))
+        )
+
+    def _names_answers(self, at_row: int) -> bool:
+        """A survey gives each choice a column, in which a respondent repeats it or says nothing."""
+        above, row, *below = self._rows[at_row - 1 :]
+        return "Open-Ended Response" in row or any(
+            not above[at] and {each[at] for each in below} - {""} == {cell}
+            for at, cell in enumerate(row)
         )
 
 

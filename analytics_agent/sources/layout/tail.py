@@ -23,7 +23,10 @@ _TOTAL_WORDS = (
 )
 _TOTAL = re.compile(rf"(?i)(?:^|\W)(?:{_TOTAL_WORDS})(?:\W|$)")
 _JUST_TOTAL = re.compile(rf"(?i)(grand )?(?:{_TOTAL_WORDS})( g[eé]n[eé]ral| geral)?:?")
-_SUBTOTAL = rf"(?i)(?:^|\s)(?:{_TOTAL_WORDS}):?\s*$|^\s*(?:(?:sub-?)?total|summe|итого):?\s"
+_SUBTOTAL = (
+    rf"(?i)(?:^|\s)(?:{_TOTAL_WORDS}):?\s*$|^\s*(?:(?:sub-?)?total|summe|итого):?\s"
+    r"|^(?:all|overall)(?: \w+s)?$"
+)
 _ALL = re.compile(r"(?i)(all|overall|alle|zusammen|ensemble|todos)\b")
 _STATISTIC = re.compile(
     r"(?i)(average|avg|mean|median|min|minimum|max|maximum|count|all|overall):?"
@@ -157,7 +160,7 @@ class Tail:
 
 
 def subtotals(labels: pa.Array) -> npt.NDArray[np.bool_]:
-    """Which labels start or end with a word for total."""
+    """Which labels start or end with a word for total, or are like `All ages`."""
     distinct = labels.unique()
     found = distinct.filter(pc.match_substring_regex(distinct, _SUBTOTAL))
     return flags(pc.is_in(labels, found)) if len(found) else np.zeros(len(labels), np.bool_)

@@ -21,6 +21,7 @@ _TWO_READINGS = {
 }
 _CODE_NAME = re.compile(r"(^|_)(version|release|section|code|icd\d*)$")
 _ID_NAME = re.compile(r"(^|_)(id|ean|upc|gtin|isbn|sku|barcode|phone|iban|account|tracking)\d*$")
+_GROUPED_CODE_NAME = re.compile(r"(^|_)(ip|ip_address|phone|tel|telefono?|rut|cpf|code|version)$")
 _AMOUNT_NAME = re.compile(
     r"amount|price|cost|total|value|revenue|sales|balance|fee|rate|weight|score|betrag|preis|valor"
 )
@@ -140,7 +141,7 @@ def _has_twins(column: Column, found: Candidate) -> bool:
 
 
 def _why_codes(column: Column, found: Candidate) -> str | None:
-    """Why cells that all read as numbers are none."""
+    """Why cells that all read as numbers or dates are none."""
     traits = found.traits
     if column.forced:
         return None
@@ -148,6 +149,9 @@ def _why_codes(column: Column, found: Candidate) -> str | None:
         _has_twins(column, found) and not traits["hundredths"] and max(traits["scale"]) == 2
     ):
         return 'kept as text, so that 1.1 and 1.10 stay apart. If not, set its `types` to "number".'
+    grouped = traits["marks"] - {found.spelling.variant, ","} or traits["assumed"]
+    if _GROUPED_CODE_NAME.search(column.name) and grouped:
+        return "kept as text, because it is named like a code. If it is none, set its `types`."
     if _ID_NAME.search(column.name) and "rounded" in traits["form"]:
         return "kept as text: codes like 4.00638E+12 lost digits in a spreadsheet. Export it again."
     return None
