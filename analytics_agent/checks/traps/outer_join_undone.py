@@ -63,7 +63,9 @@ def _by_far_end(
     middle = [t.far.source for t in links(source) if t.far.source in earlier]
     if not kept or not middle or not middle[0].optional or not _counts(block, middle):
         return
-    if not _counts(block, kept) and not _lists_each(block, kept):
+    # Without a breakdown of the kept side, it is an ordinary filter.
+    broken_down = any(block.reads(key) <= {*kept} for key in block.group)
+    if not (broken_down and _counts(block, kept)) and not _lists_each(block, kept):
         return
     (row,), edits = row_identities([(kept[0],)])
     met = " AND ".join(f"({sql(condition)})" for condition in undoing)

@@ -15,6 +15,7 @@ from analytics_agent.checks.query.grain import grain_of, passes_rows_on
 from analytics_agent.checks.query.lineage import Origin, beneath, origin, sources_of, traced, users
 from analytics_agent.checks.query.rewrites import as_left_join, identifier, table_of
 from analytics_agent.checks.query.sources import Source
+from analytics_agent.checks.query.syntax import sql
 from analytics_agent.checks.traps.suspicion import Probe, Suspicion, changes, measures
 
 _NOTABLE = 0.001
@@ -152,11 +153,15 @@ def _probe(tie: Link, side: set[Source], loser: Origin, partner: Origin) -> Prob
 
 
 def _question(loser: Origin, partner: Origin) -> str:
+    """How many of the loser's rows pass its own filters, and how many of those have a partner."""
+    source, block = loser.ref.source, loser.ref.source.block
+    own = [c for c in block.conditions if block.reads(c) == {source} and not c.find(exp.Query)]
     return f"""
-        SELECT count(*), count(p.k)
-        FROM {table_of(loser)} l
-        LEFT JOIN (SELECT DISTINCT {identifier(partner.ref.name)} AS k FROM {table_of(partner)}) p
-            ON p.k = l.{identifier(loser.ref.name)}"""
+        SELECT count(*), count(_partner._key)
+        FROM {table_of(loser)} {identifier(source.alias)}
+        LEFT JOIN (SELECT DISTINCT {identifier(partner.ref.name)} AS _key
+                   FROM {table_of(partner)}) _partner ON _partner._key = {sql(loser.ref.term.node)}
+        WHERE {" AND ".join(f"({sql(condition)})" for condition in own) or "TRUE"}"""
 
 
 def _effect(row: Sequence[Any]) -> str | None:
