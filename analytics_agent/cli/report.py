@@ -32,7 +32,7 @@ async def command(
 ) -> None:
     """Export a session as one file, with every figure linked to its proof."""
     from analytics_agent.cli.terminal import aside, printable
-    from analytics_agent.runtime.trail import latest_with_claims
+    from analytics_agent.runtime.proof.trail import latest_with_claims
 
     draft = _decoded(text.read()) if text else ""
     format = format or ("markdown" if output and output.suffix.lower() == ".md" else "html")

@@ -7,7 +7,7 @@ from analytics_agent.cli.options import Folder, with_settings
 from analytics_agent.settings import Settings
 
 if TYPE_CHECKING:
-    from analytics_agent.runtime.trail import SessionList, Step, Trail
+    from analytics_agent.runtime.proof.trail import SessionList, Step, Trail
 
 
 @with_settings()
@@ -21,7 +21,7 @@ async def command(
 ) -> None:
     """List a folder's sessions, or show what one of them did."""
     from analytics_agent.cli.terminal import aside
-    from analytics_agent.runtime.trail import Trail, list_sessions, trail_of
+    from analytics_agent.runtime.proof.trail import Trail, list_sessions, trail_of
 
     async with runtime.open_runtime([folder], settings) as opened:
         workspace = await opened.workspace()

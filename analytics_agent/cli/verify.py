@@ -7,7 +7,7 @@ from analytics_agent.cli.options import Folder, with_settings
 from analytics_agent.settings import Settings
 
 if TYPE_CHECKING:
-    from analytics_agent.runtime.verification import Verification
+    from analytics_agent.runtime.proof.verification import Verification
 
 
 @with_settings("query_timeout_seconds")
@@ -24,7 +24,7 @@ async def command(
     as_json: Annotated[bool, typer.Option("--json", help="The outcome as JSON.")] = False,
 ) -> None:
     """Check the ledger and artifacts, run the queries again, and say which claims still hold."""
-    from analytics_agent.runtime.verification import verify
+    from analytics_agent.runtime.proof.verification import verify
 
     async with runtime.open_runtime([folder], settings) as opened:
         outcome = await verify(opened, session_id, report.read() if report else None)

@@ -17,7 +17,6 @@ from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway import statements
 from analytics_agent.ledger.records import Execution, Finding
 from analytics_agent.records import MAX_REPLY_BYTES, Record
-from analytics_agent.runtime.knowledge import catalog_of
 from analytics_agent.runtime.session import Session
 
 MAX_EXECUTIONS = 10
@@ -126,7 +125,7 @@ async def _analysed(session: Session, sql: str) -> Query:
     said = {word for column in statement.tree.find_all(exp.Column) for word in stems(column.name)}
     neighbours = [name for name in workspace.files.tables if said.intersection(entity(name)[-1:])]
     tables = list(dict.fromkeys([*tables, *neighbours[:_MAX_NEIGHBOURS]]))
-    return Query(statement.tree, await catalog_of(workspace, tables), _CPU_SECONDS)
+    return Query(statement.tree, await workspace.tables.catalog(tables), _CPU_SECONDS)
 
 
 def _reply(reviews: dict[str, Review]) -> ChallengeReply:

@@ -24,7 +24,7 @@ from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.ledger.records import SourceVersion
 from analytics_agent.records import Record, within
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.tables import SMALL_TABLES, State, Survey
+from analytics_agent.runtime.tables.protocol import SMALL_TABLES, State, Survey
 
 PAGE_TABLES = 200
 _MAX_VALUES = 30

@@ -16,7 +16,7 @@ from analytics_agent.catalog.search.ranking import SearchIndex
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.runtime.services import Services
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.tables import SMALL_TABLES, Survey
+from analytics_agent.runtime.tables.protocol import SMALL_TABLES, Survey
 from analytics_agent.runtime.workspace import Workspace
 
 MAX_TOP_K = 50

@@ -25,7 +25,6 @@ from analytics_agent.ledger.records import (
     new_id,
 )
 from analytics_agent.ledger.store import E, Ledger
-from analytics_agent.runtime.knowledge import catalog_of
 from analytics_agent.runtime.services import Services
 from analytics_agent.runtime.warnings import suspect, warn
 from analytics_agent.runtime.workspace import Workspace
@@ -186,7 +185,7 @@ class Session:
         workspace, tree = self.workspace, request.statement.tree
         tables = await workspace.admit(request.statement)
         request = replace(request, tables=[workspace.qualified(table) for table in tables])
-        catalog = await catalog_of(workspace, tables, tree)
+        catalog = await workspace.tables.catalog(tables, tree)
         suspicions: list[Suspicion] = []
 
         def look_for_traps() -> None:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from analytics_agent.errors import AnalyticsError, Code, unavailable_disk
-from analytics_agent.runtime.files import Files
+from analytics_agent.runtime.tables.files import Files
 from analytics_agent.runtime.workspace import Workspace
 from analytics_agent.sources.discovery import is_data_file
 

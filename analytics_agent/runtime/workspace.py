@@ -10,11 +10,11 @@ from analytics_agent.database.readers import Login, login_for, reader_pool
 from analytics_agent.gateway import scope
 from analytics_agent.gateway.read import Gateway
 from analytics_agent.gateway.statements import Statement
-from analytics_agent.runtime.attached import AttachedTables
-from analytics_agent.runtime.files import Files
-from analytics_agent.runtime.folder import FolderTables
 from analytics_agent.runtime.services import Services
-from analytics_agent.runtime.tables import Tables
+from analytics_agent.runtime.tables.attached import AttachedTables
+from analytics_agent.runtime.tables.files import Files
+from analytics_agent.runtime.tables.folder import FolderTables
+from analytics_agent.runtime.tables.protocol import Tables
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.records import Record
 
-READER_VERSION = 4
+READER_VERSION = 1
 """Part of every source version. Raise it when the same bytes would give another table."""
 
 

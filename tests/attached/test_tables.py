@@ -1,6 +1,6 @@
 import pytest
 
-from analytics_agent.runtime import attached
+from analytics_agent.runtime.tables import attached
 from benchmarks.stock import stock_postgres
 from tests.attached.conftest import PASSWORD
 from tests.catalog.workspaces import arrows, by_table

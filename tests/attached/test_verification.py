@@ -1,5 +1,5 @@
 from analytics_agent import runtime
-from analytics_agent.runtime.verification import verify
+from analytics_agent.runtime.proof.verification import verify
 from tests.attached.conftest import PASSWORD
 from tests.conftest import changed
 

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from analytics_agent.catalog.profiling import distinct, profiler
 from analytics_agent.catalog.profiling.profiler import Profiler
-from analytics_agent.runtime.knowledge import catalog_of
 from tests.catalog.workspaces import by_table, write
 
 
@@ -88,7 +87,7 @@ async def test_values_and_ranges_are_spelt_as_postgresql_spells_them(folder, ses
     pq.write_table(pa.table(columns | others), folder / "kinds.parquet")
     texts = ", ".join(f'"{name}"::text' for name in columns)
     rows = (await session.query(f"SELECT {texts} FROM kinds")).result.rows
-    profile = (await catalog_of(session.workspace, ["kinds"])).tables["kinds"]
+    profile = (await session.workspace.tables.catalog(["kinds"])).tables["kinds"]
     assert [set(c.values) for c in profile.columns[:8]] == list(map(set, zip(*rows, strict=True)))
 
 

@@ -8,8 +8,7 @@ from analytics_agent.catalog.records import Catalog
 from analytics_agent.checks.challenges.review import CODES
 from analytics_agent.ledger.records import Execution
 from analytics_agent.records import MAX_REPLY_BYTES
-from analytics_agent.runtime import challenges, warnings
-from analytics_agent.runtime.knowledge import catalog_of
+from analytics_agent.runtime import warnings
 from tests.conftest import ITEMS, ToolFailure, changed, in_process
 
 PAID = "SELECT sum(payment_value) FROM olist_order_payments_dataset p"
@@ -75,11 +74,13 @@ async def test_without_time_a_warning_stands_unmeasured(folder, settings):
 
 
 async def test_estimated_counts_decide_nothing(session, monkeypatch):
-    async def estimated(workspace, tables):
-        exact = (await catalog_of(workspace, tables)).tables
+    catalog = session.workspace.tables.catalog
+
+    async def estimated(*wanted):
+        exact = (await catalog(*wanted)).tables
         return Catalog({name: t.model_copy(update={"exact": False}) for name, t in exact.items()})
 
-    monkeypatch.setattr(challenges, "catalog_of", estimated)
+    monkeypatch.setattr(session.workspace.tables, "catalog", estimated)
     await session.query("SELECT count(*) FROM items WHERE kind = 'Fruit'")
     reply = await runtime.challenge_analysis(session)
     assert "'fruit' has 2" in reply.findings[0].message
@@ -99,7 +100,7 @@ async def test_a_huge_statement_is_given_up_without_an_error(session):
     await session.query("SELECT * FROM items")
     steps = "".join(f", s{n + 1} AS (SELECT x.id / 2 id FROM s{n} x, s{n} y)" for n in range(40))
     tree = sqlglot.parse_one(f"WITH s0 AS (SELECT id FROM items){steps} SELECT id FROM s40")
-    assert warnings.suspect(tree, await catalog_of(session.workspace, ["items"])) == []
+    assert warnings.suspect(tree, await session.workspace.tables.catalog(["items"])) == []
 
 
 async def test_many_findings_fit_in_a_reply(session):

@@ -17,8 +17,8 @@ from analytics_agent.ledger.records import Artifact, Execution, SourceVersion
 from analytics_agent.records import Record
 from analytics_agent.reports.tables import write_csv
 from analytics_agent.runtime.artifacts import row_batches
+from analytics_agent.runtime.proof.trail import sources_of
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.trail import sources_of
 from analytics_agent.web.page import Page, ThePage
 
 T = TypeVar("T")

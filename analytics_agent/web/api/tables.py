@@ -9,9 +9,9 @@ from analytics_agent import runtime
 from analytics_agent.catalog.records import Join, TableProfile
 from analytics_agent.ledger.records import SourceVersion
 from analytics_agent.records import Record
-from analytics_agent.runtime.files import UPLOADED
 from analytics_agent.runtime.inspection import Inspection
-from analytics_agent.runtime.tables import SMALL_TABLES, State
+from analytics_agent.runtime.tables.files import UPLOADED
+from analytics_agent.runtime.tables.protocol import SMALL_TABLES, State
 from analytics_agent.runtime.uploads import remove_upload, upload
 from analytics_agent.web.page import ThePage
 

@@ -9,7 +9,13 @@ from analytics_agent import runtime
 from analytics_agent.errors import unavailable_disk
 from analytics_agent.ledger.records import Artifact, Evidence, SessionRecord, Validation
 from analytics_agent.records import Record
-from analytics_agent.runtime.trail import SessionList, Trail, lineage_of, list_sessions, trail_of
+from analytics_agent.runtime.proof.trail import (
+    SessionList,
+    Trail,
+    lineage_of,
+    list_sessions,
+    trail_of,
+)
 from analytics_agent.web.markdown import Element, elements
 from analytics_agent.web.page import ThePage
 

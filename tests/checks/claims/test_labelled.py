@@ -6,7 +6,7 @@ import pytest
 
 from analytics_agent import runtime
 from analytics_agent.checks.claims import check_claim
-from analytics_agent.runtime.evidence import cite
+from analytics_agent.runtime.proof.evidence import cite
 from tests.checks.claims import datasets
 from tests.checks.claims.cases import LABELLED, read_cases
 

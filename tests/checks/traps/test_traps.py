@@ -9,7 +9,6 @@ from analytics_agent import runtime
 from analytics_agent.checks.query.blocks import Query
 from analytics_agent.checks.query.plain import only_fetches
 from analytics_agent.checks.traps import TRAPS, suspicions
-from analytics_agent.runtime.knowledge import catalog_of
 
 
 def cases():
@@ -27,7 +26,7 @@ TREES = [sqlglot.parse_one(sql, read="postgres") for *_, sql in CASES]
 
 @pytest.fixture(scope="module")
 async def catalog(store):
-    return await catalog_of(store.workspace, list(store.workspace.files.tables))
+    return await store.workspace.tables.catalog(list(store.workspace.files.tables))
 
 
 @pytest.mark.parametrize(("code", "expected", "sql"), CASES)

@@ -5,7 +5,7 @@ import pytest
 from analytics_agent import runtime
 from analytics_agent.errors import AnalyticsError
 from analytics_agent.ledger.records import Removal, new_id
-from analytics_agent.runtime.verification import verify
+from analytics_agent.runtime.proof.verification import verify
 from tests.conftest import ITEMS
 
 PLUM, APPLE = "The price of plum is 0.30.", "The price of apple is 0.10."

@@ -13,12 +13,12 @@ from analytics_agent.ledger.chain import breaks_in
 from analytics_agent.ledger.records import Artifact, Evidence, Execution, Validation
 from analytics_agent.records import Record
 from analytics_agent.reports.seal import Seal
-from analytics_agent.runtime.grounds import freshness_of, grounds_of
 from analytics_agent.runtime.opening import Runtime
-from analytics_agent.runtime.replays import Replays
+from analytics_agent.runtime.proof.grounds import freshness_of, grounds_of
+from analytics_agent.runtime.proof.replays import Replays
+from analytics_agent.runtime.proof.trail import latest_with_claims, sources_of
+from analytics_agent.runtime.proof.validation import claims_of, last_validation
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.trail import latest_with_claims, sources_of
-from analytics_agent.runtime.validation import claims_of, last_validation
 from analytics_agent.runtime.workspace import Workspace
 
 

@@ -225,8 +225,8 @@ async def test_a_figure_is_found_past_the_preview_of_a_large_result(folder, host
 
 
 async def test_a_result_too_large_to_search_is_named_and_can_be_cited(folder, host, monkeypatch):
-    monkeypatch.setattr("analytics_agent.runtime.drafts._SMALL_CELLS", 1)
-    monkeypatch.setattr("analytics_agent.runtime.drafts._LARGE_CELLS", 1)
+    monkeypatch.setattr("analytics_agent.runtime.proof.drafts._SMALL_CELLS", 1)
+    monkeypatch.setattr("analytics_agent.runtime.proof.drafts._LARGE_CELLS", 1)
     execution = (await host("query_data", sql="SELECT name, price FROM items"))["execution_id"]
     claim = "The price of plum is 0.30."
     assert await validated(host, claim) == ("blocked", ["UNSUPPORTED_FIGURE", "UNSEARCHED_RESULT"])

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from analytics_agent.checks.validation.analysis import Freshness, Grounds
 from analytics_agent.checks.validation.claims import Claim
 from analytics_agent.ledger.records import Evidence, Execution, SourceVersion
-from analytics_agent.runtime.evidence import cite_source
+from analytics_agent.runtime.proof.evidence import cite_source
+from analytics_agent.runtime.proof.trail import sources_of
 from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.trail import sources_of
 from analytics_agent.runtime.workspace import Workspace
 
 

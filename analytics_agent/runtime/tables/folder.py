@@ -21,9 +21,15 @@ from analytics_agent.database.pool import Pool
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway import scope
 from analytics_agent.gateway.statements import Statement
-from analytics_agent.runtime.files import Files, Table
-from analytics_agent.runtime.loading import options_of
-from analytics_agent.runtime.tables import SMALL_TABLES, State, Survey, Surveys, note_mistakes
+from analytics_agent.runtime.tables.files import Files, Table
+from analytics_agent.runtime.tables.loading import options_of
+from analytics_agent.runtime.tables.protocol import (
+    SMALL_TABLES,
+    State,
+    Survey,
+    Surveys,
+    note_mistakes,
+)
 from analytics_agent.sources.options import ReadOptions
 
 SMALL_BYTES = 300 * 2**20
@@ -63,7 +69,7 @@ class FolderTables:
             await self._files.scan()  # another process has loaded one anew
         return comments
 
-    async def catalog(self, names: Sequence[str], query: exp.Expr | None) -> Catalog:
+    async def catalog(self, names: Sequence[str], query: exp.Expr | None = None) -> Catalog:
         if query is not None and not _relates_rows(query):
             return Catalog(await self._stored_profiles(names))
         return await asyncio.shield(self._studied(names))

@@ -4,7 +4,7 @@ import pytest
 
 from analytics_agent import runtime
 from analytics_agent.errors import AnalyticsError
-from analytics_agent.runtime.trail import lineage_of, list_sessions, trail_of
+from analytics_agent.runtime.proof.trail import lineage_of, list_sessions, trail_of
 
 
 async def test_sessions_are_listed_newest_first_and_paged(folder, settings):

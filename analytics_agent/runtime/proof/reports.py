@@ -19,14 +19,14 @@ from analytics_agent.reports.documents import DIALECTS, Format, write
 from analytics_agent.reports.excerpts import TABLE_ROWS
 from analytics_agent.reports.report import Picture, Report, cells_in
 from analytics_agent.reports.seal import Seal
-from analytics_agent.runtime.session import Session
-from analytics_agent.runtime.validation import (
+from analytics_agent.runtime.proof.validation import (
     MAX_CHARACTERS,
     Recorded,
     analysis_of,
     last_validation,
     record_validation,
 )
+from analytics_agent.runtime.session import Session
 
 MAX_TITLE_CHARACTERS = 200
 MAX_EMBEDS = 40

@@ -52,7 +52,7 @@ class Tables(Protocol):
     async def versions(self, names: Sequence[str], comments: list[str]) -> list[str]:
         """The source versions that a statement read, given the comments on its tables."""
 
-    async def catalog(self, names: Sequence[str], query: exp.Expr | None) -> Catalog:
+    async def catalog(self, names: Sequence[str], query: exp.Expr | None = None) -> Catalog:
         """The facts about admitted tables; with a `query`, only those that it calls for."""
 
     async def scan(self) -> Mapping[str, str]:

@@ -24,7 +24,13 @@ from analytics_agent.gateway.explanations import nearest
 from analytics_agent.gateway.statements import Relation, Statement
 from analytics_agent.ledger.records import SourceVersion
 from analytics_agent.ledger.store import Ledger
-from analytics_agent.runtime.tables import SMALL_TABLES, State, Survey, Surveys, note_mistakes
+from analytics_agent.runtime.tables.protocol import (
+    SMALL_TABLES,
+    State,
+    Survey,
+    Surveys,
+    note_mistakes,
+)
 
 SAMPLE_ROWS = 50_000
 LISTED_SECONDS = 10.0
@@ -74,7 +80,7 @@ class AttachedTables:
         await self._record(described)
         return [one.profile.source_id for one in described]
 
-    async def catalog(self, names: Sequence[str], query: exp.Expr | None) -> Catalog:
+    async def catalog(self, names: Sequence[str], query: exp.Expr | None = None) -> Catalog:
         return _catalog([self._described[name] for name in names if name in self._described])
 
     async def scan(self) -> Mapping[str, str]:

@@ -16,7 +16,7 @@ from analytics_agent.catalog.tables import Listing
 from analytics_agent.database.pool import Pool
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway.explanations import nearest
-from analytics_agent.runtime import loading, progress
+from analytics_agent.runtime.tables import loading, progress
 from analytics_agent.sources.discovery import Source, discover
 
 if TYPE_CHECKING:

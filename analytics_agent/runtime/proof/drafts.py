@@ -8,7 +8,7 @@ from analytics_agent.checks.claims import Cited, Figure, check_claim
 from analytics_agent.checks.validation.claims import Claim
 from analytics_agent.errors import AnalyticsError
 from analytics_agent.ledger.records import Evidence, Execution
-from analytics_agent.runtime.evidence import cite
+from analytics_agent.runtime.proof.evidence import cite
 from analytics_agent.runtime.session import Session
 
 MAX_RESULTS = 300

@@ -11,10 +11,9 @@ from analytics_agent.checks.validation.records import Outcome
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.ledger.records import Evidence, Validation, new_id
 from analytics_agent.records import MAX_REPLY_BYTES, within
-from analytics_agent.runtime.drafts import check_drafts
-from analytics_agent.runtime.grounds import freshness_of, grounds_of
-from analytics_agent.runtime.knowledge import catalog_of
-from analytics_agent.runtime.replays import Replays
+from analytics_agent.runtime.proof.drafts import check_drafts
+from analytics_agent.runtime.proof.grounds import freshness_of, grounds_of
+from analytics_agent.runtime.proof.replays import Replays
 from analytics_agent.runtime.session import Session
 
 Subject = Literal["draft", "evidence", "report"]
@@ -96,7 +95,7 @@ async def analysis_of(
         claims=claims,
         grounds=grounds,
         freshness=freshness,
-        catalog=await catalog_of(session.workspace, list(dict.fromkeys(tables))),
+        catalog=await session.workspace.tables.catalog(list(dict.fromkeys(tables))),
         duplicate_keys=duplicate_keys,
         reader=session,
         replayer=Replays(session),

@@ -13,8 +13,8 @@ from analytics_agent.checks.validation.claims import Claim, bound_to
 from analytics_agent.checks.validation.figures import why_unbound
 from analytics_agent.errors import AnalyticsError
 from analytics_agent.ledger.records import Artifact, Execution
-from analytics_agent.runtime.evidence import cite
-from analytics_agent.runtime.grounds import statements_of
+from analytics_agent.runtime.proof.evidence import cite
+from analytics_agent.runtime.proof.grounds import statements_of
 from analytics_agent.runtime.session import Session
 
 Outcome = Literal["same", "reordered", "changed", "failed"]

@@ -1,0 +1,1 @@
+"""From results to proof: evidence, validation, reports, the trail and its replay."""

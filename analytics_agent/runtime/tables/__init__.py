@@ -1,0 +1,1 @@
+"""Where a workspace's tables come from: a folder's files, or an attached database."""
