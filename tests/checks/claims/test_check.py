@@ -134,6 +134,8 @@ def test_a_models_scores_are_told_apart():
     run = python("{'rmse': rmse, 'r2': model.score(x, y)}", ["rmse", "r2"], (0.1379, 0.6521))
     assert check_claim("RMSE is 0.138 and R² is 0.65.", [run]).verdict == "supported"
     assert check_claim("RMSE is 0.65 and R² is 0.138.", [run]).verdict == "unsupported"
+    run = python("fitted = OLS(y, x).fit()\n{'rmse': rmse}", ["rmse"], [0.1379])
+    assert check_claim("The model has an RMSE of 0.138.", [run]).verdict == "supported"
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from analytics_agent.checks.claims.vocabulary import listed, plain
 _CONTRASTS = listed("while whereas but though although vs versus against compared")
 _BREAKS = listed(", – — - ;")
 _FILLERS = plain.ARTICLES | listed("( just only some")
+_ASIDES = ({"("}, {",", "or"})
 _RESTRICTING = listed("in for among during excluding")
 _ATTACHING = listed("of in for per on during from")
 
@@ -125,7 +126,7 @@ def split_clauses(tokens: list[Token], setting: list[Token]) -> list[Clause]:
             clauses.append(clause)
             leading = {token.word for token in clause.head} - plain.ARTICLES
             clause.is_denominator = leading - {"total", "out"} == {"of"}
-            if not clause.is_denominator and (leading != {"("} or owner.is_aside):
+            if not clause.is_denominator and (leading not in _ASIDES or owner.is_aside):
                 owner = clause
     _open_with_denominator(clauses)
     for at, clause in enumerate(clauses):
@@ -135,9 +136,17 @@ def split_clauses(tokens: list[Token], setting: list[Token]) -> list[Clause]:
     return clauses
 
 
+def _words(tokens: list[Token]) -> list[str]:
+    """The dash of "January–March" joins, and so is no break."""
+    joined = {a for a, b in pairwise(tokens) if a.end == b.start and b.is_mention}
+    return [
+        "" if token in joined and token.word in plain.THROUGH else token.word for token in tokens
+    ]
+
+
 def _cut(clause: Clause, gap: list[Token]) -> int:
     """Where the words between two figures stop being about the first."""
-    words = [token.word for token in gap]
+    words = _words(gap)
     pairs = list(pairwise([*words, ""]))
     for firsts, seconds in (
         ({";"}, None),
@@ -183,7 +192,8 @@ def _own_length(clause: Clause, gap: list[Token]) -> int:
     """In "6,534 of 96,470 orders (7%) were late", "were late" goes back to 6,534."""
     if clause.is_denominator:
         return _phrase_length(gap)
-    return next((at + 1 for at, token in enumerate(gap) if token.word == ")"), len(gap))
+    closing, own = (")", 1) if clause.is_aside else (",", 0)
+    return next((at + own for at, token in enumerate(gap) if token.word == closing), len(gap))
 
 
 def _open_with_denominator(clauses: list[Clause]) -> None:
@@ -202,9 +212,9 @@ def _open_with_denominator(clauses: list[Clause]) -> None:
 def _split_remark(clause: Clause) -> None:
     """ "At 5M, toys led" has its subject after the comma, so nothing there is a remark."""
     has_subject = bool(clause.earlier) or any(t.is_content or t.rows for t in clause.head)
-    for at, (token, following) in enumerate(pairwise([*clause.tail, clause.figure])):
-        is_break = token.word in _BREAKS and following.word not in _RESTRICTING
-        if token.word in plain.REMARKS or (
+    for at, (word, following) in enumerate(pairwise([*_words(clause.tail), ""])):
+        is_break = word in _BREAKS and following not in _RESTRICTING
+        if word in plain.REMARKS or (
             is_break and (has_subject or any(t.is_verb for t in clause.tail[:at]))
         ):
             clause.tail, clause.remark = clause.tail[:at], clause.tail[at:]

@@ -9,6 +9,7 @@ from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.results.conditions import NEGATED, threshold_key
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
+from analytics_agent.checks.claims.vocabulary.concepts import MONEY
 from analytics_agent.checks.claims.vocabulary.units import HEDGES, UNITS
 
 _BOUNDS = (">", ">=", "<", "<=")
@@ -112,7 +113,10 @@ def _threshold_key(tokens: list[Token], at: int, table: Table) -> str | None:
     if not quantity or (operator := edge(tokens, at) or quantity.hedge) not in _BOUNDS:
         return None
     values = [quantity.value, quantity.value / 100][: 1 + (quantity.kind == "percent")]
+    counts = quantity.is_bare and keys_of(tokens[at + 1 : at + 2]) & words.ENTITIES
     for condition in table.conditions:
+        if counts and condition.subject & MONEY:
+            continue
         mine, theirs = quantity.unit, condition.unit
         size = mine.size / theirs.size if mine and theirs else 1
         for value in values:
@@ -130,7 +134,11 @@ def _equality_key(tokens: list[Token], at: int, table: Table) -> str | None:
         key = threshold_key("=", float(number))
         for condition in table.conditions:
             part = words.keys(condition.part[0]) if condition.part else frozenset()
-            if key in condition.keys and is_beside(tokens, at, condition.subject | part):
+            # "One" is no figure, so it must be caught here when the query has another number.
+            is_rival = not tokens[at].quantity and any(k[0] == "=" for k in condition.keys)
+            if (key in condition.keys or is_rival) and is_beside(
+                tokens, at, condition.subject | part
+            ):
                 return key
     return None
 

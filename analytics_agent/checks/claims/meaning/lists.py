@@ -6,7 +6,7 @@ from itertools import pairwise
 from analytics_agent.checks.claims.meaning.clauses import Clause
 from analytics_agent.checks.claims.prose.tokens import Token
 from analytics_agent.checks.claims.results.table import Table
-from analytics_agent.checks.claims.vocabulary import comparing, listed
+from analytics_agent.checks.claims.vocabulary import comparing, listed, plain
 
 _JOINTS = listed(", and or vs versus against compared with from to - – → ( )")
 
@@ -36,7 +36,12 @@ def _runs(clauses: list[Clause]) -> Iterator[list[Clause]]:
 def _around(run: list[Clause]) -> list[Token]:
     """The words before and after a run, without spans such as "Jan–Aug", which are no list."""
     tokens = [*run[0].head, *run[-1].tail, *run[-1].remark]
-    dashes = [at for at, token in enumerate(tokens) if token.word in ("-", "–")]
+    dashes = [
+        at
+        for at, token in enumerate(tokens)
+        if token.word in ("-", "–")
+        or (token.word in plain.THROUGH and at > 1 and tokens[at - 2].word in ("for", "in", "over"))
+    ]
     return [
         t for at, t in enumerate(tokens) if t.period is None or not {at - 1, at + 1} & {*dashes}
     ]

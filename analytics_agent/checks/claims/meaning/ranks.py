@@ -13,8 +13,10 @@ from analytics_agent.checks.claims.vocabulary import comparing, listed
 
 _PLACES = listed("place position spot")
 _PHRASE_ENDS = listed(", ( : with at and")
-_GROUPS = words.keys("category state city country region day week month quarter year")
+_GROUPS = words.GROUPS | words.keys("day week month quarter year")
 _ANONYMOUS = words.keys("name title label")
+_RANKING = words.MEASURES | words.TRAITS | {"change"}
+_BY_PRICE = listed("expensive priciest cheapest")
 _AMONG_THE_FIRST = 3
 
 
@@ -66,9 +68,7 @@ def _own_ranks(clause: Clause) -> list[Rank]:
             found.append(Rank(token, token.word, _places(token, before), after))
         elif (place := _ordinal(token)) and _is_place(after):
             found.append(Rank(token, "highest", range(place - 1, place), after))
-        elif token.word == "last" and {"ranks", "ranked", "comes", "came"} & {
-            t.word for t in before
-        }:
+        elif token.word == "last" and _is_place(after) and any(t.is_verb for t in before):
             found.append(Rank(token, "lowest", range(1), after))
     return found
 
@@ -111,6 +111,12 @@ def ranked_by(rank: Rank, measure: Measure, table: Table) -> list[Measure]:
         if token.quantity or token.word in _PHRASE_ENDS or (token.is_verb and phrase[1:]):
             break
         phrase.append(token)
+    if (
+        "total" in measure.operations
+        and measure.is_additive
+        and any(token.word in _BY_PRICE for token in phrase)
+    ):
+        return [m for m in table.measures if m.is_money and not m.is_additive and not m.percent]
     said = keys_of(phrase) - (FORMAL - {"change"}) - table.keys
     matched = {
         m: (len(m.names & said), sum(words.knows(m.names, k) for k in said)) for m in table.measures
@@ -118,7 +124,7 @@ def ranked_by(rank: Rank, measure: Measure, table: Table) -> list[Measure]:
     if (most := max(matched.values())) > (0, 0):
         best = [m for m, matches in matched.items() if matches == most]
         return [measure] if measure in best else best
-    if not all(words.knows(measure.lexicon, key) for key in said & (words.MEASURES | words.TRAITS)):
+    if not all(words.knows(measure.lexicon, key) for key in said & _RANKING):
         return []
     # "The largest state has a mean delay of 8 days" ranks by a size.
     if (

@@ -9,6 +9,7 @@ from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed
 
 _SIGNS = comparing.MOVEMENTS | comparing.COMPARATIVES | comparing.CAUSATIVES
 _BEFORE_LEVEL = listed("to from reached reaching hit hitting vs versus against than →")
+_PAST = listed("below above short shy")
 _GAPS = listed("gap difference apart spread")
 
 
@@ -53,10 +54,11 @@ def _cue_after(clause: Clause) -> Token | None:
 
 
 def _cue_before(clause: Clause) -> Token | None:
-    """ "Rose 5%", "a gap of 3", "beat it by 2", but not "rose to 5"."""
+    """ "Rose 5%", "a gap of 3", "beat it by 2", but not "rose to 5" or "fell below 5"."""
     preposition = clause.preposition
     is_noun = clause.says("growth", *_GAPS)
-    if preposition in _BEFORE_LEVEL or (clause.is_aside and not is_noun):
+    passes = clause.quantity.kind == "plain" and _PAST.intersection(clause.figure.text.split())
+    if passes or preposition in _BEFORE_LEVEL or (clause.is_aside and not is_noun):
         return None
     for token in reversed(clause.head):
         if (

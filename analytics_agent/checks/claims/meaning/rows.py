@@ -13,7 +13,7 @@ PICKED = ""
 """The name under which rows are selected by their rank rather than by a label."""
 _OTHERS = listed("other others rest")
 _EARLIER = listed("earlier previous prior before preceding ago")
-_YEARLY = listed("yoy year year_over_year year_on_year")
+_YEARLY = comparing.YEAR_ON_YEAR | {"year"}
 _PASSED_OVER = plain.ARTICLES | listed("of in for with by on among")
 
 
@@ -126,6 +126,8 @@ def _span(tokens: list[Token], name: str, sentence: list[Token], table: Table) -
     if len(tokens) == 2 and (opening == "between" or sentence[at + 1].word in plain.THROUGH):
         return frozenset(row for row in table.rows if low <= order(row) <= high)
     tests = {"since": low.__le__, "after": high.__lt__, "before": low.__gt__}
+    if any(token.key == "total" for token in sentence):
+        tests |= dict.fromkeys(("by", "until", "through"), high.__ge__)
     if opening in tests:
         return frozenset(row for row in table.rows if tests[opening](order(row)))
     return rows

@@ -68,7 +68,7 @@ class Topic:
         naming = words.MEASURES.union(
             words.TRAITS, *(measure.names - FORMAL - ENTITIES for measure in self.table.measures)
         )
-        has_noun = self.counts or keys_of(clause.noun) & ENTITIES
+        has_noun = self.counts or keys_of(clause.noun) & (ENTITIES | self.table.row_keys)
         if clause.is_denominator or has_noun or keys_of(own) & naming:
             return own
         before = clause.sentence[: clause.sentence.index(clause.figure)][-2:-1]
@@ -76,7 +76,11 @@ class Topic:
             return [*own, *before]
         listed = [c for c in clause.later[:1] if not keys_of(c.head) and not keys_of(clause.tail)]
         for other in (*self._hosts, *listed):
-            taken = [token for token in other.own if token.key in naming | ENTITIES]
+            taken = [
+                token
+                for token in other.own
+                if token.key in naming | ENTITIES or (token.negated and clause.is_aside)
+            ]
             alike = other.quantity.is_like(self.quantity)
             is_host = taken or other.quantity.currencies
             if is_host and not other.is_denominator and (alike or self.quantity.kind != "plain"):
@@ -130,6 +134,10 @@ class Topic:
         ):
             for host in self._hosts[:1]:
                 measures = [m for m in measures if m.percent or m.factor(host.quantity)] or measures
+        # The money in "$5M from 900 orders" is no average per order.
+        if self.quantity.currencies and not self.said & STATISTICS:
+            named = self.near - FORMAL
+            measures = [m for m in measures if not m.is_centre or m.names & named] or measures
         for keys in (self.near, *map(keys_of, self._other_scopes[:-1])):
             keys -= _ROLES
             measures = _unbeaten(

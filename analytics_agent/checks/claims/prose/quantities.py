@@ -13,6 +13,8 @@ Kind: TypeAlias = Literal["plain", "percent", "points", "multiple"]
 
 _ROUGH = 0.1
 """No rounding to a round number, however hedged, moves a value further than this."""
+_OCCASIONS = 500
+"""From here on, "5,775 times" counts occasions and is no multiple."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ def _any(words: Iterable[str]) -> str:
 
 _WORD = rf"(?:{_any(units.NUMBERS)})(?:[- ](?:{_any(list(units.NUMBERS)[1:10])}))?"
 _ARTICLE = (
-    r"(?:half\ )?a(?=\ (?:hundred|thousand|million|billion))"
+    r"(?:half\ )?a(?=\ (?:hundred|thousand|million|billion))|half\ an?(?=\ (?:hour|day))"
     r"|(?:(?<=within\ )|(?<=under\ )|(?<=than\ ))an?"
     r"(?=\ (?:hour|day|week|month|year)\b(?!\ (?:ago|earlier)))"
 )
@@ -140,7 +142,7 @@ _FRACTION = re.compile(
         \ (?P<whole>\d{{1,3}}|(?:a\ )?hundred|{_WORD})(?![.,]?\d)
       | (?P<parts>an?|{_WORD})[-\s](?P<part>{_any(units.PARTS)})s?
         (?![-\s](?:largest|biggest|highest|lowest|most|best|place|time|class|earlier|later))
-      | (?P<half>half)(?!\ a\ (?:million|billion))
+      | (?P<half>half)(?!\ an?\ (?:million|billion|hour|day))
       | (?P<multiple>{_any(units.MULTIPLES)})
       | (?P<odds>{_WORD})[ -]to[ -]one
     )\b""",
@@ -190,10 +192,11 @@ def _spelled(words: str) -> int:
 
 def _number(match: re.Match[str]) -> Iterator[Quantity]:
     part = {name: text.lower() for name, text in match.groupdict().items() if text}
-    if part.get("word") == "one" and len(part) == 1:
+    is_bound = match.string.endswith("more than ", 0, match.start())
+    if part.get("word") == "one" and len(part) == 1 and not is_bound:
         return
     value, step = _digits(part["digits"]) if "digits" in part else (_spelled(part["word"]), 1.0)
-    if part.get("word") == "half a":
+    if part.get("word", "").startswith("half"):
         value, step = 0.5, 0.1
     spelling = part.get("currency") or part.get("named_currency")
     scale, unit = (
@@ -203,6 +206,10 @@ def _number(match: re.Match[str]) -> Iterator[Quantity]:
     if scale == "m" and not spelling and " m" in match[0]:
         scale, unit = "", units.UNITS["m"]
     size = units.SCALES.get(scale, 0.01 if "basis" in part or "cents" in part else 1)
+    if part.get("multiple") == "times" and value >= _OCCASIONS:
+        del part["multiple"]
+    if match.string.endswith("multiplied by ", 0, match.start()):
+        part["multiple"] = "x"
     kinds: dict[str, Kind] = {
         "percent": "percent",
         "points": "points",

@@ -9,6 +9,7 @@ from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.periods import Period, find_periods
 from analytics_agent.checks.claims.prose.quantities import Quantity, find_quantities
 from analytics_agent.checks.claims.vocabulary import comparing, plain
+from analytics_agent.checks.claims.vocabulary.concepts import EXTRAS
 from analytics_agent.checks.claims.vocabulary.units import TRAILING_HEDGES
 
 # Links' addresses, footnote marks and the ledger's ids are no part of what a sentence says.
@@ -136,7 +137,8 @@ def _negate(tokens: list[Token]) -> list[Token]:
     """Fold "not" into what it denies: "not late" and "never came late" have the key `!late`."""
     found = list(tokens)
     for at, token in enumerate(tokens):
-        if token.word in plain.NEGATIONS and token in found:
+        is_before_extra = token.word == "before" and keys_of(tokens[at + 1 : at + 2]) & EXTRAS
+        if (token.word in plain.NEGATIONS or is_before_extra) and token in found:
             target = _denied(tokens[at + 1 :])
             if (
                 target

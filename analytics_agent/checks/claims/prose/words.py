@@ -122,6 +122,7 @@ MEASURES = frozenset(concepts.MEASURES)
 ENTITIES = frozenset(concepts.ENTITIES)
 TRAITS = frozenset(concepts.TRAITS).union(map(opposite, concepts.TRAITS))
 STATISTICS = frozenset(concepts.STATISTICS) | {"max", "min"}
+GROUPS = keys("category state city country region")
 CONCEPT_KEYS = frozenset(_TABLES)
 PEOPLE_KEYS = frozenset(map(key, concepts.PEOPLE))
 PLAIN_KEYS = frozenset(map(key, plain.PLAIN | _COMPARING)) - CONCEPT_KEYS | PEOPLE_KEYS

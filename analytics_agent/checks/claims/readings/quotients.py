@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from analytics_agent.checks.claims.meaning.rows import Selection
-from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.meaning.topic import Topic, is_said
 from analytics_agent.checks.claims.prose.tokens import keys_of
 from analytics_agent.checks.claims.prose.words import ENTITIES, knows
 from analytics_agent.checks.claims.readings.amounts import Amount, Reading, amount
@@ -39,12 +39,15 @@ def _named(measure: Measure, keys: frozenset[str]) -> bool:
 def _rate(topic: Topic, top: Amount, bottom: Amount, selection: Selection) -> Iterator[Reading]:
     base = keys_of(topic.clause.after("of", "to"))
     telling = top.measure.names - bottom.measure.names
-    if top.measure.is_count != bottom.measure.is_count:
+    if top.measure.is_count != bottom.measure.is_count or topic.clause.says("including"):
         return
     # Where no column is named as the base, a count is a part of the larger count.
     is_unnamed = not any(_named(measure, base) for measure in topic.table.measures)
     is_whole = is_unnamed and bottom.measure.is_count and top.value <= bottom.value
-    is_part = any(knows(telling, key) for key in topic.near - base)
+    said = topic.near - base
+    is_part = any(knows(telling, key) for key in said) or (
+        "missing" in telling and is_said("missing", said)
+    )
     if is_part and (is_whole or _named(bottom.measure, base)):
         yield Reading(100 * top.value / bottom.value, [top, bottom], selection, f"{top} / {bottom}")
 
@@ -77,7 +80,10 @@ def _per_or_plus(
         yield Reading(
             factor * top.value / bottom.value, operands, selection, f"{top} / {bottom}", implied
         )
-    both = topic.near & (one.names - other.names) and topic.near & (other.names - one.names)
+    named = [topic.near & (a.names - b.names) for a, b in ((one, other), (other, one))]
+    both = all(named) or (
+        any(named) and clause.says("together", "combined") and not selection.named
+    )
     is_sum = one.position < other.position and clause.says("and", "plus", "including")
     if both and is_sum and factor == other.factor(topic.quantity):
         yield Reading(factor * (top.value + bottom.value), operands, selection, f"{top} + {bottom}")

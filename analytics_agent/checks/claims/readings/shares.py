@@ -13,8 +13,6 @@ def shares(topic: Topic, measure: Measure, selection: Selection) -> Iterator[Rea
     table = topic.table
     if topic.quantity.kind != "percent" or measure.percent or not measure.is_additive:
         return
-    if measure.is_money and topic.clause.says("rate"):
-        return
     whole = selection.without(*_parts(topic, selection))
     part, total = amount(measure, selection, table), amount(measure, whole, table)
     if part and total and total.value and whole.rows > selection.rows and table.is_complete:

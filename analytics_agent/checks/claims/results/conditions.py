@@ -177,7 +177,8 @@ def _bound(text: str, left: exp.Expr, operator: str, right: exp.Expr) -> Iterato
     if value is None:
         if _subject(right) & _DEADLINES and not column & _DEADLINES:
             keys = ["late"] if ">" in operator else ["!late", "early"]
-            yield Condition(text, column | _subject(right), tuple(frozenset([k]) for k in keys))
+            subject = column | _subject(right) | _DEADLINES
+            yield Condition(text, subject, tuple(frozenset([key]) for key in keys))
         else:
             yield Condition(text, column | _subject(right), routine=True)
     elif extent := _extent(left, value):

@@ -94,9 +94,12 @@ class Measure:
             recipe.inputs,
             recipe.keys,
             words.all_keys(recipe.tables),
+            words.all_keys(n for n, codes in units.CURRENCIES.items() if codes & self.currencies),
             *(condition.keys for condition in recipe.conditions),
         )
-        if "per" in self.atoms or "divide" in self.operations or self.percent or "ticket" in found:
+        is_ratio = "divide" in self.operations or self.percent
+        is_change_of_sum = self.is_change and not self.operations >= {"total", "count"}
+        if "per" in self.atoms or "ticket" in found or (is_ratio and not is_change_of_sum):
             found |= {"average"}
         if "median" in found:
             found |= {"percentile", "50"}
@@ -105,10 +108,14 @@ class Measure:
     @cached_property
     def entities(self) -> frozenset[str]:
         """What it counts or averages over, where that is known."""
+        if self.is_centre and "ticket" in self.alias and not self.alias & ENTITIES:
+            return frozenset({"order", "invoice"})
+        if "average" in self.operations and self.recipe.grain & ENTITIES:
+            return self.recipe.grain & ENTITIES
         tables = [[words.key(atom) for atom in words.atoms(table)] for table in self.recipe.tables]
         rows = {key for table in tables for key in [k for k in table if k in ENTITIES][-1:]}
         counted = self.recipe.inputs if "distinct" in self.operations else set()
-        named = self.alias & ENTITIES or ENTITIES & counted
+        named = self.alias & ENTITIES or ENTITIES & (counted or self.recipe.grain)
         return named or ENTITIES & (rows | self.recipe.keys | self.recipe.inputs)
 
     @cached_property
@@ -123,7 +130,8 @@ class Measure:
 
     @property
     def is_centre(self) -> bool:
-        return bool(self.names & {"average", "median"}) and not self.percent
+        is_basket = "ticket" in self.alias and "divide" in self.operations
+        return bool(is_basket or self.names & {"average", "median"}) and not self.percent
 
     @property
     def is_in_points(self) -> bool:

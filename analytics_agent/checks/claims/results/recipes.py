@@ -1,7 +1,7 @@
 """How each column of a result was computed, read from the SQL or Python that made it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import sqlglot
@@ -54,6 +54,8 @@ class Recipe:
     """Every other key that is true of it."""
     partition: set[str] = field(default_factory=set)
     """The keys of the columns within which a window sums."""
+    grain: frozenset[str] = frozenset()
+    """The keys by which the subquery that it aggregates is grouped."""
     tables: list[str] = field(default_factory=list)
     operations: set[str] = field(default_factory=set)
     literals: set[float] = field(default_factory=set)
@@ -171,8 +173,7 @@ class _Tracer:
         having = syntax.conjuncts(block.select.args.get("having"))
         for predicate in (*block.conditions, *having):
             self._condition(block, predicate)
-        for key in block.group:
-            self.recipe.keys |= words.all_keys(column.name for column in syntax.columns(key))
+        self.recipe.keys |= _keys(block.group)
         for source in block.sources:
             if any(arm.group or arm.select.args.get("distinct") for arm in source.arms):
                 self.recipe.keys.add("distinct")
@@ -184,6 +185,8 @@ class _Tracer:
             for arm in source.arms:
                 if arm.group or not is_aggregated(arm):
                     self._block(arm)
+                if is_aggregated(block) and not block.sources[1:] and not self.recipe.grain:
+                    self.recipe.grain = _keys(arm.group)
                 if arm.limit is not None and is_aggregated(block) and not block.group:
                     self.recipe.conditions.append(_limited(arm))
 
@@ -193,8 +196,7 @@ class _Tracer:
             for arm in block.subqueries.get(id(node), ()):
                 self._block(arm)
         for ref in block.refs(predicate):
-            for term in ref.definitions():
-                self.recipe.keys |= words.all_keys(c.name for c in syntax.columns(term.node))
+            self.recipe.keys |= _keys(term.node for term in ref.definitions())
 
     def _value(self, term: Term, whole: bool = False) -> None:
         block, node = term.block, syntax.bare(term.node)
@@ -273,10 +275,7 @@ class _Tracer:
             recipe.keys |= {"percentile", f"{100 * share:g}"}
         if found.window:
             recipe.operations.add("cumulative" if found.window.args.get("order") else "window")
-            within = (
-                c for node in partition(term.block, found.window) for c in syntax.columns(node)
-            )
-            recipe.partition |= words.all_keys(column.name for column in within)
+            recipe.partition |= _keys(partition(term.block, found.window))
         if found.distinct:
             recipe.operations.add("distinct")
             recipe.keys.add("distinct")
@@ -286,6 +285,10 @@ class _Tracer:
             self._value(term.at(found.argument))
             if isinstance(found.call, exp.Corr):
                 self._value(term.at(found.call.expression))
+
+
+def _keys(nodes: Iterable[exp.Expr]) -> frozenset[str]:
+    return words.all_keys(column.name for node in nodes for column in syntax.columns(node))
 
 
 def _limited(block: Block) -> Condition:

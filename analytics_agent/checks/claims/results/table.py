@@ -142,6 +142,11 @@ class Table:
         return self.keys.union(*(measure.lexicon for measure in self.measures))
 
     @cached_property
+    def row_keys(self) -> frozenset[str]:
+        """What its rows are: states, sellers."""
+        return words.all_keys(dimension.name for dimension in self.dimensions)
+
+    @cached_property
     def conditions(self) -> list[Condition]:
         return list(dict.fromkeys(c for recipe in self.recipes for c in recipe.conditions))
 

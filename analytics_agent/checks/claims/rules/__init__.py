@@ -10,6 +10,7 @@ from analytics_agent.checks.claims.rules.columns import wrong_column
 from analytics_agent.checks.claims.rules.directions import wrong_direction
 from analytics_agent.checks.claims.rules.entities import wrong_entity
 from analytics_agent.checks.claims.rules.filters import unsaid_filter
+from analytics_agent.checks.claims.rules.parts import only_a_part
 from analytics_agent.checks.claims.rules.periods import wrong_period
 from analytics_agent.checks.claims.rules.ranks import wrong_rank
 from analytics_agent.checks.claims.rules.strangers import strange_word
@@ -25,6 +26,7 @@ OF_MEANING: tuple[Rule, ...] = (
     wrong_base,
     unsaid_filter,
     wrong_period,
+    only_a_part,
 )
 # The reading is the one meant and its value fits, yet the sentence is not borne out.
 OF_SUPPORT: tuple[Rule, ...] = (typed_in, wrong_rank, wrong_direction)

@@ -14,7 +14,14 @@ from analytics_agent.checks.claims.vocabulary import concepts
 
 def wrong_base(topic: Topic, reading: Reading) -> Iterator[str]:
     measure, base = reading.measure, topic.clause.base
-    if topic.quantity.kind != "percent" or reading.derivation or measure.is_change or not base:
+    if topic.quantity.kind != "percent" or measure.is_change:
+        return
+    is_share = measure.is_share or (measure.is_additive and len(reading.measures) == 1)
+    if is_share and measure.is_money and "rate" in keys_of(topic.clause.own) - measure.alias:
+        yield f"A share of `{measure.name}` is no rate"
+    if is_share and any(token.count for token in base):
+        yield f"`{measure.name}` gives shares of all rows, not of the first few"
+    if reading.derivation or not base:
         return
     groups = {name for token in base for name in token.rows if name not in PARTS}
     is_outside = "window" in measure.operations and any(

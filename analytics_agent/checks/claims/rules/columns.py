@@ -20,6 +20,8 @@ def wrong_column(topic: Topic, reading: Reading) -> Iterator[str]:
             yield f'`{measure.name}` is about "{what}", which the sentence does not say'
         if measure.names & {"max", "min"} and not _asks_for_extreme(topic, measure):
             yield f"`{measure.name}` is an extreme that the sentence does not ask for"
+        if _is_of_prices(topic, measure):
+            yield f"`{measure.name}` comes from a sum of prices, which is no price"
     if reading.is_level:
         yield from _not_per(topic, reading)
         yield from _other_money(topic, reading.measure)
@@ -35,6 +37,12 @@ def _unsaid(measure: Measure, said: frozenset[str]) -> list[str]:
     if not recipe.opaque and all(c.routine or c.start or c.end for c in recipe.conditions):
         marked -= (words.TRAITS - recipe.inputs - recipe.keys) if measure.is_count else set()
     return sorted(key for key in marked - measure.routine_keys if not is_said(key, said))
+
+
+def _is_of_prices(topic: Topic, measure: Measure) -> bool:
+    said = keys_of(topic.clause.head) & (concepts.MONEY | {"total", "amount", "average"})
+    is_sum = "total" in measure.operations and measure.operations.isdisjoint({"count", "average"})
+    return said == {"price"} and is_sum and "price" not in measure.alias
 
 
 def _other_money(topic: Topic, measure: Measure) -> Iterator[str]:
@@ -64,12 +72,14 @@ def _wrong_statistic(topic: Topic, measure: Measure) -> Iterator[str]:
     if (measure.is_centre or "per" in measure.atoms) and not is_typical:
         if "revenue" in topic.near or "total" in topic.near - measure.lexicon - topic.table.keys:
             yield f"{name} is an average, not a total"
-        if topic.quantity.hedge in ("<=", ">="):
+        things = keys_of(clause.after("every", "all")) & ENTITIES - topic.table.row_keys
+        is_of_all = things and clause.sentence[0].word in ("every", "all")
+        if is_of_all or topic.quantity.hedge in ("<=", ">="):
             yield f"{name} is an average, which sets no bound"
-    is_count = topic.counts and not keys_of(clause.noun) & measure.alias and not is_typical
+    is_other = keys_of(clause.noun[-1:]) & ENTITIES and measure.alias & words.MEASURES
+    is_count = topic.counts and not keys_of(clause.noun) & measure.alias
+    is_count = is_count and bool(is_other or not is_typical)
     if is_count and not (measure.is_whole or measure.is_additive):
-        yield f"{name} is no count"
-    if "count" in topic.near - measure.alias and measure.is_money and not topic.quantity.currencies:
         yield f"{name} is no count"
     roles = topic.near & ({"share", "rate"} if measure.is_count else {"share"}) - measure.lexicon
     if roles and topic.quantity.is_bare and not topic.counts and not measure.percent:
@@ -78,10 +88,10 @@ def _wrong_statistic(topic: Topic, measure: Measure) -> Iterator[str]:
 
 def _not_per(topic: Topic, reading: Reading) -> Iterator[str]:
     """ "Revenue per state" may head a state's cell, but no total is an amount per anything."""
-    measure, table = reading.measure, topic.table
-    per = keys_of(topic.clause.after("per")[-1:])
+    measure = reading.measure
+    per = keys_of(topic.clause.after("per", "each", "every")[-1:])
     if not reading.derivation:
-        per -= words.all_keys([*(d.name for d in table.dimensions), *table.calendar.parts])
-        per &= ENTITIES
-    if per and measure.is_additive and not measure.percent:
+        per &= ENTITIES - topic.table.row_keys
+    is_change_of_sum = measure.is_change and "average" not in measure.lexicon
+    if per and (is_change_of_sum or (measure.is_additive and not measure.percent)):
         yield f"`{measure.name}` is a total, not an amount per {min(per)}"

@@ -1,6 +1,7 @@
 """ "Rose from … to" and "higher than" must agree with the cells."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from analytics_agent.checks.claims.meaning import rows
 from analytics_agent.checks.claims.meaning.relations import difference, direction
@@ -22,8 +23,6 @@ def wrong_direction(topic: Topic, reading: Reading) -> Iterator[str]:
         or reading.measure is topic.table.row_counter
     ):
         return
-    if quantity.kind == "percent" and reading.value <= 50 and clause.says("majority"):
-        yield '"majority" needs more than half'
     before = (token for token in reversed(clause.sentence) if token.start < clause.figure.start)
     moved = next((token for token in before if token.word in _MOVES), None)
     if moved and not clause.is_range and clause.preposition in ("from", "to"):
@@ -32,9 +31,30 @@ def wrong_direction(topic: Topic, reading: Reading) -> Iterator[str]:
             yield f'The result has no earlier value to show "{moved.text}"; name or cite one'
         elif change is not None and change * direction(moved.word, reading.measure) < 0:
             yield f'"{moved.text}" does not hold: `{reading.measure.name}` went the other way'
+    elif reading.selection.times and not any(map(difference, (*clause.earlier, *clause.later))):
+        yield from _wrong_trend(topic, reading)
     for token in clause.tokens:
         if token.word in comparing.COMPARATIVES:
             yield from _wrong_comparative(token, topic, reading)
+
+
+def _wrong_trend(topic: Topic, reading: Reading) -> Iterator[str]:
+    """ "Sales fell in May, at 5M" and "5M in May, up from April" state a move besides the level."""
+    clause, table, measure = topic.clause, topic.table, reading.measure
+    moves = [token for token in clause.tokens if token.word in comparing.MOVEMENTS]
+    if len(moves) != 1 or measure.is_change or clause.earlier or clause.later:
+        return
+    name, selection = reading.selection.times[0], reading.selection
+    bases = [t.rows[name] for t in clause.remark if name in t.rows]
+    base = selection.narrowed(name, bases[0]) if bases else rows.baseline(clause, selection, table)
+    start = amount(measure, base, table) if base else None
+    series = [start.value, reading.operands[0].value] if start else []
+    if clause.says("every", "each"):
+        in_order = sorted(selection.without(name).rows, key=table.calendar.order)
+        series = [value for row in in_order if (value := measure.values[row]) is not None]
+    sign = direction(moves[0].word, measure)
+    if any(sign * (later - earlier) < 0 for earlier, later in pairwise(series)):
+        yield f'"{moves[0].text}" does not hold: `{measure.name}` went the other way'
 
 
 def _movement(topic: Topic, reading: Reading) -> float | None:

@@ -8,10 +8,7 @@ from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.prose.words import ENTITIES, knows
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import UNSPECIFIC
-from analytics_agent.checks.claims.vocabulary import listed
-from analytics_agent.checks.claims.vocabulary.concepts import MARKED, MONEY
-
-_PERSONS = listed("customer seller employee patient student member")
+from analytics_agent.checks.claims.vocabulary.concepts import MARKED, MONEY, ROLES
 
 
 def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
@@ -19,9 +16,12 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
     if measure is topic.table.row_counter:
         return
     name, is_percent = f"`{measure.name}`", topic.quantity.kind == "percent"
-    from_counts = measure.is_count or (is_percent and "count" in measure.operations)
+    is_rate = "average" in measure.operations and bool(measure.recipe.grain)
+    from_counts = measure.is_count or (is_percent and (is_rate or "count" in measure.operations))
     counted = _counted(topic)
-    if measure.is_money and counted - {"payment"} and "count" not in measure.operations:
+    is_number = "count" in topic.near - measure.alias and not topic.quantity.currencies
+    counts = is_number or counted - {"payment"}
+    if measure.is_money and counts and "count" not in measure.operations:
         yield f"{name} is computed from money, and counts nothing"
     tested = frozenset().union(*(condition.keys for condition in measure.recipe.conditions))
     valued = (topic.near & MONEY - {"pay", "spend"}) | keys_of(clause.base[-1:]) & {
@@ -46,7 +46,8 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
         per = _entities(
             clause.after("per", "each") or clause.after("average", "mean", "median")[:1]
         )
-        named = measure.alias & ENTITIES or (measure.entities if measure.is_money else frozenset())
+        is_told = measure.is_money or (measure.alias | measure.recipe.grain) & ENTITIES
+        named = measure.entities if is_told else frozenset()
         if per and named and not any(knows(named, key) for key in per):
             yield f"{name} is per {' or '.join(sorted(named))}"
 
@@ -65,17 +66,18 @@ def _counted(topic: Topic) -> frozenset[str]:
     if topic.quantity.kind == "percent" and not counted and not measured:
         # In "shop S1 grew 4%" and "the top shop grew 4%" the shop is only the row.
         rows = {d for d in topic.table.dimensions if d.name in topic.selection.named or topic.ranks}
-        return _entities(topic.subject) - _PERSONS - words.all_keys(d.name for d in rows)
+        return _entities(topic.subject) - ROLES - words.all_keys(d.name for d in rows)
     return counted
 
 
 def _counts_other(wanted: frozenset[str], reading: Reading, is_percent: bool) -> Iterator[str]:
     measure = reading.measure
     possible = frozenset().union(*(other.entities for other in reading.measures))
-    if is_percent and not measure.alias & ENTITIES and "distinct" not in measure.operations:
+    is_told = (measure.alias | measure.recipe.grain) & ENTITIES or "distinct" in measure.operations
+    if is_percent and not is_told:
         possible |= measure.lexicon & ENTITIES
     if wanted and possible and not any(knows(possible, key) for key in wanted):
         yield f"`{measure.name}` counts {' or '.join(sorted(possible))}s"
     names_other = measure.alias - UNSPECIFIC - MARKED
-    if not possible and names_other and wanted - _PERSONS - measure.lexicon:
+    if not possible and names_other and wanted - ROLES - measure.lexicon:
         yield f"`{measure.name}` counts something else"

@@ -1,7 +1,7 @@
 """A figure covers the period that its sentence names, where no row stands for that period."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from analytics_agent.checks.claims.meaning.topic import Topic
 from analytics_agent.checks.claims.prose import words
@@ -10,9 +10,11 @@ from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.coverage import Coverage, Stated, contains
 from analytics_agent.checks.claims.results.measures import Measure
 from analytics_agent.checks.claims.vocabulary import listed, plain
+from analytics_agent.checks.claims.vocabulary.comparing import YEAR_ON_YEAR
 
 _EVERY = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
 _EVERY |= {"yearly": "year", "annual": "year", "annually": "year"}
+_GRAINS = ("day", "week", "month", "quarter", "year")
 _PICKING = listed("per a each every last this past next first final latest")
 
 
@@ -51,7 +53,7 @@ def _cut_short(topic: Topic, reading: Reading, coverage: Coverage) -> str | None
     """The year or quarter that is summed from rows, though the filter leaves some of it out."""
     calendar, (start, end) = topic.table.calendar, coverage.window
     times, summed = reading.selection.times, reading.operands[0].rows
-    if len(times) != 1 or times == [calendar.grain] or not summed:
+    if len(times) != 1 or times == [calendar.grain] or not summed or topic.clause.says("every"):
         return None
     span = calendar.extent(summed[0], times[0])
     is_cut = span and ((start and span[0] < start) or (end and end < span[1]))
@@ -79,22 +81,33 @@ def _is_grand_total(reading: Reading) -> bool:
 def _wrong_grain(
     topic: Topic, reading: Reading, measure: Measure, coverage: Coverage
 ) -> str | None:
-    """ "Monthly revenue" and "last year" are not the total of all time."""
-    table, clause = topic.table, topic.clause
-    if table.calendar.parts and not _is_grand_total(reading):
-        return None
-    if measure.is_change or (coverage.is_bounded and not table.calendar.parts):
-        return None
+    """ "Monthly revenue" is not the total of all time, nor "daily revenue" that of a month."""
+    table, clause, parts = topic.table, topic.clause, topic.table.calendar.parts
     known = measure.lexicon | measure.operations | table.keys
     known |= {_EVERY[atom] for atom in measure.atoms if atom in _EVERY}
+    unknown = [grain for grain in _GRAINS if known.isdisjoint({grain, words.key(grain)})]
+    if parts and _is_grand_total(reading):
+        wrong = list(_GRAINS)
+    elif parts:
+        wrong = list(takewhile(unknown.__contains__, _GRAINS)) if parts & {*_GRAINS} else []
+    else:
+        wrong = [] if measure.is_change or coverage.is_bounded else unknown
     for before, token in pairwise([clause.figure, *clause.own]):
-        is_picked = before.word in _PICKING and token.word in _EVERY.values()
-        grain = token.word if is_picked else _EVERY.get(token.word)
-        if grain and (
-            table.calendar.parts or known.isdisjoint({grain, words.key(grain), token.key})
-        ):
-            return f"{before.text} {token.text}" if is_picked else token.text
+        if before.word in _PICKING and token.word in wrong:
+            return f"{before.text} {token.text}"
+        if _EVERY.get(token.word) in wrong and (parts or token.key not in known):
+            return token.text
+        if token.word in YEAR_ON_YEAR and measure.is_change and _is_sooner(topic, coverage):
+            return token.text
     return None
+
+
+def _is_sooner(topic: Topic, coverage: Coverage) -> bool:
+    """Whether a column of change looks back less than a year."""
+    measure, starts = coverage.measure, coverage.starts
+    if "lag" in measure.operations and measure.recipe.literals.isdisjoint({4, 12, 52}):
+        return topic.table.calendar.grain != "year" and "yoy" not in measure.atoms
+    return bool(starts[1:]) and (starts[-1] - starts[0]).days < 360
 
 
 def _unsaid(topic: Topic, reading: Reading, measure: Measure, coverage: Coverage) -> str | None:
@@ -114,5 +127,7 @@ def _unsaid(topic: Topic, reading: Reading, measure: Measure, coverage: Coverage
     if is_dated:
         return None
     start, end = coverage.window
-    is_short = start and end and ((end - start).days <= 366 or _is_grand_total(reading))
-    return f"{start} up to {end}" if is_short and not measure.is_change else None
+    is_short = start and end and (end - start).days <= 366
+    is_total = (start or end) and reading.is_level and measure.is_additive and not measure.percent
+    shown = f"{start or 'the start'} up to {end or 'the end'}"
+    return shown if (is_short or is_total) and not measure.is_change else None

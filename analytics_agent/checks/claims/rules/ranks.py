@@ -12,6 +12,7 @@ from analytics_agent.checks.claims.prose.periods import PARTS
 from analytics_agent.checks.claims.prose.tokens import keys_of
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import Measure
+from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import comparing, listed
 
 _WITHIN = listed("in of among for during within")
@@ -22,10 +23,14 @@ def wrong_rank(topic: Topic, reading: Reading) -> Iterator[str]:
         return
     if topic.clause.says("followed") and topic.clause.earlier:
         yield from _wrong_successor(topic, reading)
+    if topic.clause.says("majority") and not _is_most(topic, reading):
+        yield '"majority" needs more than half'
+    if rival := _also_true_of(topic, reading):
+        yield f'"only" does not hold: the same is true of {rival}'
     for rank in topic.ranks:
         is_of_rows = topic.table.has_choice and reading.selection.named
         if rank.word == "most" and not is_of_rows and rank.token is topic.clause.sentence[0]:
-            if topic.quantity.kind == "percent" and reading.value <= 50:
+            if not _is_most(topic, reading):
                 yield f'"{rank.token.text}" needs more than half'
         elif rank.fits_extreme(reading.measure) and any(token.rows for token in rank.after):
             continue  # "The longest stay in Lyon" is Lyon's own maximum.
@@ -33,6 +38,25 @@ def wrong_rank(topic: Topic, reading: Reading) -> Iterator[str]:
             _orders_labels(rank, topic) if is_of_rows else _is_held(rank, topic, reading.measure)
         ):
             yield from _wrong_place(rank, topic, reading)
+
+
+def _is_most(topic: Topic, reading: Reading) -> bool:
+    if topic.quantity.kind == "percent":
+        return reading.value > 50
+    values = (reading.measure.values[row] or 0 for row in topic.table.rows)
+    return not reading.measure.is_additive or 2 * reading.operands[0].value > sum(values)
+
+
+def _also_true_of(topic: Topic, reading: Reading) -> str | None:
+    """Another row that "the only state above 1M" would fit."""
+    table, measure, quantity = topic.table, reading.measure, topic.quantity
+    factor = measure.factor(quantity)
+    if factor and not reading.derivation and keys_of(topic.clause.after("only")) & table.keys:
+        for row in sorted(table.rows - reading.selection.rows):
+            value = measure.values[row]
+            if value is not None and quantity.holds(value * factor, alone=True):
+                return table.label(row)
+    return None
 
 
 def _wrong_successor(topic: Topic, reading: Reading) -> Iterator[str]:
@@ -59,9 +83,12 @@ def _orders_labels(rank: Rank, topic: Topic) -> bool:
 def _wrong_place(rank: Rank, topic: Topic, reading: Reading) -> Iterator[str]:
     table, chosen, says = topic.table, reading.selection.rows, f'"{rank.token.text}"'
     problem = f"The result cannot show {says}: cite one with every row, or sorted from that end"
+    # "The top shop in Texas" is not Texas.
+    is_inside = any(a.word == "in" and b.rows and b.period is None for a, b in pairwise(rank.after))
+    is_shown = reading.selection.named and (ranks.is_of_rows(rank, table) or not is_inside)
     first = rank.places.start
     last = rank.places.stop if len(rank.places) > 1 else first + len(chosen)
-    for by in ranks.ranked_by(rank, reading.measure, table) if reading.selection.named else ():
+    for by in _ranked_by(rank, reading, table) if is_shown else ():
         if order := ranks.standings(rank, by, _peers(rank, topic, reading.selection), table):
             allowed = {by.values[row] for row in order[first:last]}
             wrong = min((row for row in chosen if by.values[row] not in allowed), default=None)
@@ -71,6 +98,22 @@ def _wrong_place(rank: Rank, topic: Topic, reading: Reading) -> Iterator[str]:
             standing = f"{table.label(wrong)} is {place} and {table.label(order[0])} is first"
             problem = f"{says} does not hold: by `{by.name}`, {standing}"
     yield problem
+
+
+def _ranked_by(rank: Rank, reading: Reading, table: Table) -> list[Measure]:
+    """ "The lowest revenue per order" ranks by a quotient that no column holds."""
+    if (
+        len(reading.measures) != 2
+        or " / " not in reading.derivation
+        or rank.word in comparing.SIZES
+    ):
+        return ranks.ranked_by(rank, reading.measure, table)
+    if reading.derivation.startswith("100%"):
+        return []
+    top, bottom = reading.measures
+    pairs = zip(top.values, bottom.values, strict=True)
+    cells = [a / b if a is not None and b else None for a, b in pairs]
+    return [Measure(f"{top.name} / {bottom.name}", -1, "numeric", cells, top.recipe)]
 
 
 def _peers(rank: Rank, topic: Topic, selection: Selection) -> frozenset[int]:

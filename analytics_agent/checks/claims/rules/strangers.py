@@ -12,9 +12,8 @@ from analytics_agent.checks.claims.prose.words import ENTITIES, knows
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import FORMAL
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
-from analytics_agent.checks.claims.vocabulary.units import UNITS
 
-_ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | frozenset(concepts.GENERIC) | {"amount"}
+_ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | {"amount", *concepts.GENERIC} - {"distinct"}
 _NOUN_ENDING = re.compile(r"(\w{4,})(er|ment)s?")
 _CLAUSE_BREAKS = listed(": ; — – , but")
 _RESTRICTING = listed("in for from among at on of during with by to")
@@ -41,11 +40,7 @@ def stranger(topic: Topic, lexicon: frozenset[str], *, is_named: bool) -> Token 
         if token.key.isdecimal():
             if token.word.isdecimal() or _is_tag(token, topic.clause.own):
                 return token
-        elif (
-            token.start in topic.around.labels
-            or _names_rival(token, topic)
-            or _narrows(token, topic.clause)
-        ):
+        elif token.start in topic.around.labels or _names_rival(token, topic):
             return token
         elif token.key not in _ALWAYS_KNOWN:
             if _is_left_out(token, lexicon) or _is_part_of_name(token, topic.clause, lexicon):
@@ -61,17 +56,6 @@ def _names_rival(token: Token, topic: Topic) -> bool:
     is_plain = token.is_verb or token.key in FORMAL | ENTITIES | words.PEOPLE_KEYS
     is_plain = is_plain or token.word in comparing.SUPERLATIVES or token.key not in words.PLAIN_KEYS
     return not is_plain and any(token.key in measure.alias for measure in topic.table.measures)
-
-
-def _narrows(token: Token, clause: Clause) -> bool:
-    """ "Large orders" are only some of the orders, and "per state" is not in all."""
-    for first, second in pairwise(clause.own):
-        is_of_things = second.key in ENTITIES | words.PEOPLE_KEYS
-        if first is token and is_of_things and token.word in plain.QUALITIES:
-            return not clause.says("most", "least")
-        if second is token and first.word == "per" and not is_of_things and token.word not in UNITS:
-            return True
-    return token.key == "distinct"
 
 
 def _inherited_labels(topic: Topic) -> list[Token]:
@@ -107,12 +91,12 @@ def _preamble(topic: Topic) -> list[Token]:
 
 
 def _is_tag(ordinal: Token, tokens: list[Token]) -> bool:
-    """Whether an ordinal picks a group, as in "third class", rather than a rank or "2nd order"."""
+    """Whether an ordinal picks a group, as in "third class", rather than a rank."""
     return any(
         first is ordinal
         and second.is_content
         and second.key[0] != "="
-        and second.key not in ENTITIES
+        and (second.key not in ENTITIES or first.key != "1")
         and second.word not in ("place", "position", "spot", *comparing.SUPERLATIVES)
         for first, second in pairwise(tokens)
     )

@@ -35,9 +35,10 @@ SUPERLATIVES = _signed(
     steepest sharpest
     warmest hottest priciest strongest busiest best top peak peaked peaks peaking leading leader
     leads led lead dominant dominates tops topped maximum max record_high all_time_high
-    a_record""",
+    a_record new_high number_one winner main""",
     """least fewest lowest smallest shortest lightest youngest shallowest fastest quickest coldest
-    cheapest weakest quietest rarest worst bottom bottomed trough minimum min record_low""",
+    cheapest weakest quietest rarest worst bottom bottomed trough minimum min record_low
+    new_low""",
 )
 # "Twice as cheap" compares as "cheaper" does.
 LESSER = {
@@ -51,8 +52,10 @@ JUDGEMENTS = listed(
 # These turn over unless a duration is meant: the fastest growth is the highest.
 SPEEDS = listed("faster fastest quicker quickest slower slowest")
 PEAKS = listed(
-    "a_record peak peaked peaks peaking bottomed trough record_high record_low all_time_high"
+    """a_record peak peaked peaks peaking bottomed trough record_high record_low all_time_high
+    new_high new_low"""
 )
+YEAR_ON_YEAR = listed("yoy year_over_year year_on_year")
 # These speak of size, whatever else the sentence measures.
 SIZES = listed("largest biggest smallest top leading busiest")
 

@@ -13,7 +13,9 @@ MEASURES = {
     "pay": "pay paid",
     "price": "price priced fare",
     "cost": "cost expense cogs",
-    "charge": "charge fee bill billed billing",
+    "charge": "charge bill billed billing",
+    "fee": "fee",
+    "installment": "installment instalment",
     "ticket": "ticket basket aov",
     "freight": "freight shipping postage delivery_fee delivery_cost delivery_charge",
     "profit": "profit profitable profitability",
@@ -23,7 +25,8 @@ MEASURES = {
     "tip": "tip gratuity",
     "commission": "commission",
     "budget": "budget target quota",
-    "forecast": "forecast projected projection predicted prediction will would could should",
+    "forecast": """forecast projected projection predicted prediction will would could should
+        need_to at_risk""",
     "salary": "salary wage compensation",
     "income": "income",
     "bonus": "bonus",
@@ -41,6 +44,8 @@ MEASURES = {
     "deliver": "deliver delivery arrive arrival",
     "sell": "sell sold",
     "r squared": "r2 r_2 r_squared rsquared",
+    "rmse": "rmse root_mean_squared_error root_mean_square_error",
+    "mae": "mae mean_absolute_error",
 }
 
 ENTITIES = {
@@ -49,6 +54,7 @@ ENTITIES = {
     "seller": "seller merchant vendor supplier",
     "item": "item unit line_item quantity qty",
     "product": "product sku",
+    "shipment": "shipment parcel package",
     "payment": "payment",
     "review": "review",
     "invoice": "invoice",
@@ -65,8 +71,10 @@ ENTITIES = {
 
 TRAITS = {
     "late": """late lateness delay overdue tardy behind_schedule past_due later_than miss missed
-        after_the_estimate after_their_estimate after_the_promised past_the_estimate""",
-    "!late": "on_time ontime punctual on_schedule",
+        after_estimate after_the_estimate after_their_estimate after_the_promised
+        past_the_estimate""",
+    "!late": """on_time ontime punctual on_schedule by_the_estimate by_the_promised
+        within_the_estimate""",
     "early": "early ahead_of_schedule earlier_than before_the_estimate ahead_of_the_estimate",
     "repeat": """repeat returning reorder repurchase again came_back come_back comes_back
         more_than_once at_least_twice second_order 2nd_order second_purchase 2nd_purchase
@@ -96,7 +104,7 @@ TRAITS = {
     "adult": "adult",
     "weekend": "weekend",
     "!weekend": "weekdays",
-    "shipped": "shipped dispatched",
+    "shipped": "shipped dispatched to_ship",
     "completed": "completed fulfilled",
     "workday": "business_day working_day workday",
     "net": "net",
@@ -120,24 +128,25 @@ GENERIC = {
     "share": "share proportion fraction portion pct percent percentage perc",
     "rate": "rate rates ratio likelihood probability chance likely",
     "change": "change delta diff difference gap yoy mom qoq",
-    "distinct": "distinct unique",
+    "distinct": "distinct unique different",
     "max": "max maximum at_most",
     "min": "min minimum",
 }
 
 # What a sentence's word may stand for in a query, besides itself.
-_MONEY = "revenue price amount spend pay payment earn charge total sell"
+_MONEY = "revenue price amount spend pay payment earn charge fee total sell"
 RELATED = {
     key: listed(words)
     for key, words in {
         "revenue": _MONEY,
         "spend": f"{_MONEY} cost freight ticket",
-        "earn": f"{_MONEY} salary income profit",
+        "earn": f"{_MONEY} salary income profit score",
         "pay": f"{_MONEY} cost freight ticket salary tip tax",
         "payment": "pay",
         "amount": f"{_MONEY} cost freight ticket refund discount",
-        "charge": "price cost freight amount total revenue",
-        "cost": "price freight charge spend ticket",
+        "charge": "price cost freight fee amount total revenue",
+        "fee": "cost freight charge commission",
+        "cost": "price freight charge fee spend ticket",
         "price": "cost",
         "ticket": "price amount revenue total",
         "salary": "pay income",
@@ -155,7 +164,10 @@ RELATED = {
         "child": "age",
         "adult": "age",
         "review": "score",
+        "model": "fit",
         "order": "invoice",
+        "shipment": "order deliver",
+        ">=2": "repeat",
         "item": "product track",
         "product": "item",
         "typical": "median average",
@@ -167,13 +179,16 @@ MARKED = frozenset(TRAITS) | listed(
     """freight profit margin discount tax tip commission budget forecast bonus
     median deviation variance percentile correlation cumulative"""
 )
-NARROW = MARKED | listed("charge cost typical")
+NARROW = MARKED | listed("charge fee cost typical >=2")
 MONEY = listed(
     """revenue spend earn pay price cost ticket freight profit discount tax tip commission
     budget salary income bonus"""
 )
+# "Revenue before tax" leaves these out.
+EXTRAS = listed("freight tax tip commission")
 # Where less is better.
 UNWELCOME = listed("late cancel refund churn fail fraud !survive missing cost freight wait error")
+ROLES = listed("customer seller employee patient student member")
 # Nouns for whoever the rows are about, if the query names nobody else.
 PEOPLE = listed(
     """people person individual passenger participant respondent resident subject rider traveller

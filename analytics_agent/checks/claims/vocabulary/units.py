@@ -95,11 +95,12 @@ NUMBERS = {word: value for value, word in enumerate(_SMALL.split())} | {
     word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)
 }
 ORDINALS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)}
+ORDINALS["runner up"] = 2
 PARTS = {"half": 2, "quarter": 4} | {word: n for word, n in ORDINALS.items() if n > 2}
 MULTIPLES = {
     word: factor
     for words, factor in {
-        "halved": 0.5,
+        "halved halves": 0.5,
         "twice double doubled doubles doubling": 2,
         "triple tripled triples tripling trebled thrice": 3,
         "quadruple quadrupled": 4,
@@ -112,7 +113,8 @@ HEDGES = {
     phrase: hedge
     for hedge, phrases in {
         "exactly": "exactly precisely",
-        "about": "about around roughly approximately approx approx. circa some close_to near ~ ≈",
+        "about": "about around roughly approximately approx approx. circa some close_to near ~ ≈"
+        " an_estimated",
         "nearly": """nearly almost just_under just_below just_shy_of just_short_of slightly_under
             slightly_below slightly_less_than a_little_under a_little_less_than not_quite""",
         "just over": """just_over just_above slightly_over slightly_above slightly_more_than
