@@ -138,7 +138,7 @@ _NUMBER = re.compile(
 _SMALL = rf"\d|{_any(list(units.NUMBERS)[1:10])}"
 _FRACTION = re.compile(
     rf"""\b(?:
-        (?P<count>{_SMALL})(?:(?<=one)\ [a-z]+)??\ (?:in|in\ every|out\ of\ every|(?<!\d\ )out\ of)
+        (?P<count>\d\d(?=\ in\ (?:every\ )?100\b)|{_SMALL})(?:(?<=one)\ [a-z]+)??\ (?:in|in\ every|out\ of\ every|(?<!\d\ )out\ of)
         \ (?P<whole>\d{{1,3}}|(?:a\ )?hundred|{_WORD})(?![.,]?\d)
       | (?P<parts>an?|{_WORD})[-\s](?P<part>{_any(units.PARTS)})s?
         (?![-\s](?:largest|biggest|highest|lowest|most|best|place|time|class|earlier|later))
@@ -208,7 +208,7 @@ def _number(match: re.Match[str]) -> Iterator[Quantity]:
     size = units.SCALES.get(scale, 0.01 if "basis" in part or "cents" in part else 1)
     if part.get("multiple") == "times" and value >= _OCCASIONS:
         del part["multiple"]
-    if match.string.endswith("multiplied by ", 0, match.start()):
+    if match.string.endswith(("multiplied by ", "a factor of "), 0, match.start()):
         part["multiple"] = "x"
     kinds: dict[str, Kind] = {
         "percent": "percent",

@@ -12,8 +12,8 @@ from analytics_agent.checks.claims.vocabulary import listed
 
 Span: TypeAlias = tuple[date, date]
 
-_OPENING = listed("since from starting first began start")
-_CLOSING = listed("until through till by last ending")
+_OPENING = listed("since from starting first began begins start starts started")
+_CLOSING = listed("until through till by last ending ends ended")
 _BEFORE_BASE = listed("from vs over than on with")
 _YEAR_PARTS = {"month", "quarter", "half"}
 

@@ -296,7 +296,5 @@ class Measure:
     def is_typed(self, row: int) -> bool:
         """Whether a cell was written into the code rather than computed from data."""
         value = self.values[row]
-        if not self.recipe.grounded:
-            return True
         innocent = () if self.recipe.opaque else (0, 1, 100)
         return value is not None and abs(value) in self.recipe.literals and value not in innocent

@@ -89,6 +89,10 @@ def _wrong_comparative(word: Token, topic: Topic, reading: Reading) -> Iterator[
         for first in reversed(before)
         if first.rows.get(name, named) != named
     ]
+    # "Late orders have the higher score" sets them against the one other row.
+    is_alone = not (sides or clause.earlier or clause.later) and len(table.rows) == 2
+    if is_alone and (other := rows.baseline(clause, reading.selection, table)):
+        sides = [[reading.selection, other]]
     if sides:
         values = [found.value for side in sides[0] if (found := amount(measure, side, table))]
     else:

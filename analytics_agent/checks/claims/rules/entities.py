@@ -24,10 +24,9 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
     if measure.is_money and counts and "count" not in measure.operations:
         yield f"{name} is computed from money, and counts nothing"
     tested = frozenset().union(*(condition.keys for condition in measure.recipe.conditions))
-    valued = (topic.near & MONEY - {"pay", "spend"}) | keys_of(clause.base[-1:]) & {
-        "amount",
-        "spend",
-    }
+    valued = topic.near & MONEY - {"pay", "spend"}
+    if not _entities(clause.base[-1:]):
+        valued |= keys_of(clause.base) & {"amount", "spend"}
     valued -= measure.names | topic.table.keys
     if (
         from_counts

@@ -1,7 +1,7 @@
 """ "Largest", "top 3" and "ranks second" must be true of the figure's row."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from analytics_agent.checks.claims.meaning import ranks, rows
 from analytics_agent.checks.claims.meaning.ranks import Rank
@@ -13,8 +13,9 @@ from analytics_agent.checks.claims.prose.tokens import keys_of
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import Measure
 from analytics_agent.checks.claims.results.table import Table
-from analytics_agent.checks.claims.vocabulary import comparing, listed
+from analytics_agent.checks.claims.vocabulary import comparing, listed, plain
 
+_PHRASE_ENDS = plain.AUXILIARIES | listed(", : ( – — - came comes goes")
 _WITHIN = listed("in of among for during within")
 
 
@@ -83,9 +84,7 @@ def _orders_labels(rank: Rank, topic: Topic) -> bool:
 def _wrong_place(rank: Rank, topic: Topic, reading: Reading) -> Iterator[str]:
     table, chosen, says = topic.table, reading.selection.rows, f'"{rank.token.text}"'
     problem = f"The result cannot show {says}: cite one with every row, or sorted from that end"
-    # "The top shop in Texas" is not Texas.
-    is_inside = any(a.word == "in" and b.rows and b.period is None for a, b in pairwise(rank.after))
-    is_shown = reading.selection.named and (ranks.is_of_rows(rank, table) or not is_inside)
+    is_shown = reading.selection.named and not _is_inside_row(rank, topic, reading.measure)
     first = rank.places.start
     last = rank.places.stop if len(rank.places) > 1 else first + len(chosen)
     for by in _ranked_by(rank, reading, table) if is_shown else ():
@@ -98,6 +97,14 @@ def _wrong_place(rank: Rank, topic: Topic, reading: Reading) -> Iterator[str]:
             standing = f"{table.label(wrong)} is {place} and {table.label(order[0])} is first"
             problem = f"{says} does not hold: by `{by.name}`, {standing}"
     yield problem
+
+
+def _is_inside_row(rank: Rank, topic: Topic, measure: Measure) -> bool:
+    """ "The top shop in Texas" is not Texas, nor is "the lowest score in Texas" its average."""
+    phrase = list(takewhile(lambda token: token.word not in _PHRASE_ENDS, rank.after))
+    is_inside = any(token.rows and token.period is None for token in phrase[2:])
+    is_extreme = measure.is_centre and not topic.said & words.STATISTICS
+    return is_inside and (is_extreme or not ranks.is_of_rows(rank, topic.table))
 
 
 def _ranked_by(rank: Rank, reading: Reading, table: Table) -> list[Measure]:

@@ -60,4 +60,6 @@ YEAR_ON_YEAR = listed("yoy year_over_year year_on_year")
 SIZES = listed("largest biggest smallest top leading busiest")
 
 # What follows one of these is the other side of a comparison.
-AGAINST = frozenset(COMPARATIVES) | listed("than vs versus against compared followed relative")
+AGAINST = frozenset(COMPARATIVES) | listed(
+    "than vs versus against compared followed follows relative"
+)
