@@ -138,7 +138,8 @@ _NUMBER = re.compile(
 _SMALL = rf"\d|{_any(list(units.NUMBERS)[1:10])}"
 _FRACTION = re.compile(
     rf"""\b(?:
-        (?P<count>\d\d(?=\ in\ (?:every\ )?100\b)|{_SMALL})(?:(?<=one)\ [a-z]+)??\ (?:in|in\ every|out\ of\ every|(?<!\d\ )out\ of)
+        (?P<count>\d\d(?=\ in\ (?:every\ )?100\b)|{_SMALL})(?:(?<=one)\ [a-z]+)??
+        \ (?:in|in\ every|out\ of\ every|(?<!\d\ )out\ of)
         \ (?P<whole>\d{{1,3}}|(?:a\ )?hundred|{_WORD})(?![.,]?\d)
       | (?P<parts>an?|{_WORD})[-\s](?P<part>{_any(units.PARTS)})s?
         (?![-\s](?:largest|biggest|highest|lowest|most|best|place|time|class|earlier|later))
