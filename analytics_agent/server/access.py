@@ -26,17 +26,18 @@ class Access:
         self._own_session: runtime.Session | None = None
         self._resources = AsyncExitStack()
         self._opening: asyncio.Task[None] | None = None
+        self._timer: asyncio.TimerHandle | None = None
         self._choosing = asyncio.Lock()
 
     def warm_up(self) -> None:
-        """Start PostgreSQL while the model is still thinking."""
-        if self._runtime is None and (self._opening is None or self._opening.done()):
-            self._opening = asyncio.create_task(self._open())
-            self._opening.add_done_callback(lambda task: task.cancelled() or task.exception())
+        """Start PostgreSQL while the model is still thinking, once the reply in hand has left."""
+        self._timer = self._timer or asyncio.get_running_loop().call_later(
+            0.01, self._start_opening
+        )
 
     async def open(self) -> "runtime.Runtime":
         if self._runtime is None:
-            self.warm_up()
+            self._start_opening()
             assert self._opening
             await asyncio.shield(self._opening)
         assert self._runtime
@@ -54,11 +55,18 @@ class Access:
         return self._own_session
 
     async def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()
         if self._opening:
             with suppress(Exception):  # whoever needed it has been told
                 await self._opening
             self._opening = self._runtime = self._own_session = None
         await self._resources.aclose()
+
+    def _start_opening(self) -> None:
+        if self._runtime is None and (self._opening is None or self._opening.done()):
+            self._opening = asyncio.create_task(self._open())
+            self._opening.add_done_callback(lambda task: task.cancelled() or task.exception())
 
     async def _open(self) -> None:
         await asyncio.to_thread(importlib.import_module, f"{runtime.__name__}.opening")

@@ -59,7 +59,7 @@ class AnalyticsServer(MCPServer[None]):
 
     async def list_tools(self) -> list[mcp.types.Tool]:
         listed = [tool.listed(self.access.settings) for tool in self._tools.values()]
-        asyncio.get_running_loop().call_later(0.01, self.access.warm_up)
+        self.access.warm_up()
         return listed
 
     async def call_tool(

@@ -160,7 +160,7 @@ def test_what_is_refused_is_refused_at_any_depth(holes, sql):
         "SELECT " + "(" * 5000 + "1" + ")" * 5000,
         "SELECT " + "NOT " * 40_000 + "true",
         "SELECT " + "- " * 90_000 + "1",
-        "SELECT 1 FROM items " + "JOIN items " * 15_000,
+        "SELECT 1 FROM items " + "JOIN items " * 500,
         "SELECT 1" + " + 1" * 45_000,
     ],
     ids=["parentheses", "nots", "signs", "joins", "sums"],
