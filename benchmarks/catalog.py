@@ -1,12 +1,10 @@
-"""Orientation, joins, search and query speed, beside a stock PostgreSQL loaded with `\\copy`."""
+"""Orientation, joins and search, beside a stock PostgreSQL loaded with `\\copy`."""
 
 import argparse
 import json
 import statistics
 from functools import partial
 from pathlib import Path
-
-import psycopg
 
 from benchmarks.harness import (
     TINY_QUERY,
@@ -16,11 +14,8 @@ from benchmarks.harness import (
     medians,
     ours,
     seconds,
-    workload,
 )
-from benchmarks.stock import Postgres, copy_script, stock_postgres
-
-TIMEOUT_SECONDS = 30
+from benchmarks.stock import copy_script, stock_postgres
 
 CHINOOK_JOINS = """
 album.artist_id>artist customer.support_rep_id>employee employee.reports_to>employee
@@ -36,7 +31,7 @@ supplier.s_nationkey>nation
 """
 
 
-def olist(folder: Path, queries: Path) -> None:
+def olist(folder: Path) -> None:
     script = copy_script(folder)
     with stock_postgres() as stock:
         runs = []
@@ -47,18 +42,9 @@ def olist(folder: Path, queries: Path) -> None:
         mine, theirs = map(statistics.median, zip(*runs, strict=True))
         compare("Olist: cold list_sources", mine, "psql \\copy and ANALYZE", theirs, "3")
         with ours(folder) as server:
-            race("Olist workload", server, stock, workload(queries), rounds=7, aim="0.5")
             beside_a_tiny_query(
                 "Olist: warm list_sources", server, partial(server.text, "list_sources")
             )
-
-
-def tpch(folder: Path, cases: Path) -> None:
-    queries = {c["id"]: c["sql"] for c in read_lines(cases) if c["id"].startswith("tpch/")}
-    with stock_postgres() as stock, ours(folder) as server:
-        stock.psql(copy_script(folder))
-        race("TPC-H", server, stock, queries, rounds=1, aim="0.33")
-        score_joins("TPC-H", server, TPCH_JOINS)
 
 
 def search(folder: Path, cases: Path) -> None:
@@ -85,28 +71,6 @@ def beside_a_tiny_query(name: str, server: Server, work) -> None:
     compare(name, times["work"], "our tiny query", times["tiny"], "10")
 
 
-def race(name: str, server: Server, stock: Postgres, queries: dict, rounds: int, aim: str) -> None:
-    """Ours pays for MCP, checks and the ledger; the stock server is reached directly."""
-    pairs, timeouts = [], set()
-    with psycopg.connect(stock.url(), autocommit=True, prepare_threshold=None) as connection:
-        connection.execute(f"SET statement_timeout = '{TIMEOUT_SECONDS}s'")
-
-        def directly(query: str) -> None:
-            try:
-                if query not in timeouts:
-                    connection.execute(queries[query]).fetchall()
-            except psycopg.errors.QueryCanceled:
-                timeouts.add(query)
-
-        for query, sql in queries.items():
-            works = {"ours": partial(server.text, "query_data", sql=sql)}
-            times = medians(works | {"stock": partial(directly, query)}, rounds)
-            pairs.append((times["ours"], TIMEOUT_SECONDS if query in timeouts else times["stock"]))
-            compare(f"  {query}", pairs[-1][0], "stock PostgreSQL", pairs[-1][1])
-    mine, theirs = map(statistics.geometric_mean, zip(*pairs, strict=True))
-    compare(f"{name}, geometric mean", mine, f"stock ({len(timeouts)} timeouts)", theirs, aim)
-
-
 def score_joins(name: str, server: Server, declared: str) -> None:
     """Against the foreign keys of the data set's own schema."""
     while "notices" in (reply := server.call("list_sources")):  # still measuring
@@ -124,20 +88,21 @@ def read_lines(path: Path) -> list[dict]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    pair = partial(parser.add_argument, nargs=2, type=Path)
-    pair("--olist", metavar=("FOLDER", "WORKLOAD"), help="SQL, each after a `-- name` line")
-    pair("--search", metavar=("FOLDER", "CASES"), help="JSON lines with `question` and `tables`")
-    pair(
-        "--tpch", metavar=("FOLDER", "CASES"), help="JSON lines with `id` (tpch/…) and `sql`; slow"
-    )
-    parser.add_argument("--chinook", type=Path, metavar="FOLDER")
+    for name in ("--olist", "--chinook", "--tpch"):
+        parser.add_argument(name, type=Path, metavar="FOLDER")
+    cases = "CASES has JSON lines with `question` and `tables`"
+    parser.add_argument("--search", nargs=2, type=Path, metavar=("FOLDER", "CASES"), help=cases)
     given = parser.parse_args()
-    if given.chinook:
-        with ours(given.chinook) as server:
-            score_joins("Chinook", server, CHINOOK_JOINS)
-    for run in (olist, search, tpch):
-        if paths := getattr(given, run.__name__):
-            run(*paths)
+    keyed = (("Chinook", given.chinook, CHINOOK_JOINS), ("TPC-H", given.tpch, TPCH_JOINS))
+    for name, folder, declared in keyed:
+        if folder:
+            with ours(folder) as server:
+                server.call("query_data", sql="SELECT count(*) FROM information_schema.tables")
+                score_joins(name, server, declared)
+    if given.olist:
+        olist(given.olist)
+    if given.search:
+        search(*given.search)
 
 
 if __name__ == "__main__":

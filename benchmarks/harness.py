@@ -87,13 +87,15 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def medians(works: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """Seconds for each, after one unmeasured run. They take turns, so that noise hits all alike."""
+def medians(
+    works: Mapping[str, Callable[[], object]], rounds: int, warm_ups: int = 1
+) -> dict[str, float]:
+    """Seconds for each, after unmeasured runs. They take turns, so that noise hits all alike."""
     times: dict[str, list[float]] = {name: [] for name in works}
-    for _ in range(rounds + 1):
+    for _ in range(warm_ups + rounds):
         for name, work in works.items():
             times[name].append(seconds(work))
-    return {name: statistics.median(runs[1:]) for name, runs in times.items()}
+    return {name: statistics.median(runs[warm_ups:]) for name, runs in times.items()}
 
 
 def workload(path: Path) -> dict[str, str]:

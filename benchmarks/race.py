@@ -22,13 +22,13 @@ _runs = itertools.count()
 
 
 def race(racers: list[Racer], path: Path, rounds: int) -> None:
-    """A statement that times out is tried once, and counts as the timeout."""
+    """Getting the answers is the warm-up. A statement that times out counts as the timeout."""
     print(f"\n{path.stem:<28}", *(f"{racer.name:>13}" for racer in racers))
     times = {racer.name: [] for racer in racers}
     for name, sql in workload(path).items():
         answers = {racer: _answer(racer, sql) for racer in racers}
         able = [racer for racer in racers if not isinstance(answers[racer], Exception)]
-        taken = medians({racer.name: partial(_run, racer, sql) for racer in able}, rounds)
+        taken = medians({racer.name: partial(_run, racer, sql) for racer in able}, rounds, 0)
         cells = []
         for racer in racers:
             times[racer.name].append(taken.get(racer.name, TIMEOUT_SECONDS))

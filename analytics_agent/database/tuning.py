@@ -43,7 +43,7 @@ def server_settings(limit_mb: int) -> dict[str, object]:
         "min_parallel_table_scan_size": "2MB",
         "max_worker_processes": cores + 8,
         "max_parallel_workers": cores,
-        "max_parallel_workers_per_gather": min(cores, 8),
+        "max_parallel_workers_per_gather": min(cores - 1, 8),  # the leader works too
         "dynamic_shared_memory_type": "posix" if _has_shared_memory() else "mmap",
         # With no replica, a table that is loaded where it is created skips the write-ahead log.
         "wal_level": "minimal",
