@@ -10,8 +10,11 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from benchmarks.stock import reachable_folder
+
+K = TypeVar("K")
 
 PROGRAM = [str(Path(sys.executable).with_name("analytics-agent"))]
 TINY_QUERY = "SELECT 1"
@@ -88,10 +91,10 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def medians(
-    works: Mapping[str, Callable[[], object]], rounds: int, warm_ups: int = 1
-) -> dict[str, float]:
+    works: Mapping[K, Callable[[], object]], rounds: int, warm_ups: int = 1
+) -> dict[K, float]:
     """Seconds for each, after unmeasured runs. They take turns, so that noise hits all alike."""
-    times: dict[str, list[float]] = {name: [] for name in works}
+    times: dict[K, list[float]] = {name: [] for name in works}
     for _ in range(warm_ups + rounds):
         for name, work in works.items():
             times[name].append(seconds(work))

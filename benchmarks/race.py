@@ -10,10 +10,11 @@ import json
 import math
 import re
 import statistics
+import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import TINY_QUERY, compare, duration, medians, ours, seconds, workload
+from benchmarks.harness import TINY_QUERY, compare, duration, medians, ours, workload
 from benchmarks.peers import TIMEOUT_SECONDS, Racer, peers
 from benchmarks.stock import Postgres, copy_script, reachable_folder, stock_postgres
 
@@ -22,21 +23,24 @@ _runs = itertools.count()
 
 
 def race(racers: list[Racer], path: Path, rounds: int) -> None:
-    """Getting the answers is the warm-up. A statement that times out counts as the timeout."""
-    print(f"\n{path.stem:<28}", *(f"{racer.name:>13}" for racer in racers))
-    times = {racer.name: [] for racer in racers}
+    """Getting the answers is the warm-up. A timeout counts as its limit; a refusal is left out."""
+    print(f"\n{path.stem:<36}", *(f"{racer.name:>16}" for racer in racers))
+    us, table = racers[0], []
     for name, sql in workload(path).items():
         answers = {racer: _answer(racer, sql) for racer in racers}
-        able = [racer for racer in racers if not isinstance(answers[racer], Exception)]
-        taken = medians({racer.name: partial(_run, racer, sql) for racer in able}, rounds, 0)
-        cells = []
-        for racer in racers:
-            times[racer.name].append(taken.get(racer.name, TIMEOUT_SECONDS))
-            agrees = racer in able and _agree(answers[racers[0]], answers[racer])
-            mark = "" if agrees else " DIFFERS"
-            cells.append(duration(taken[racer.name]) + mark if racer in able else "timeout")
-        print(f"  {name:<26}", *(f"{cell:>13}" for cell in cells), flush=True)
-    _ratios("Geometric mean", {n: statistics.geometric_mean(ts) for n, ts in times.items()})
+        able = [racer for racer in racers if isinstance(answers[racer], list)]
+        taken = medians({racer: partial(_run, racer, sql) for racer in able}, rounds, warm_ups=0)
+        cells = answers | {
+            racer: duration(taken[racer])
+            + ("" if _agree(answers[us], answers[racer]) else " DIFFERS")
+            for racer in able
+        }
+        print(f"  {name:<34}", *(f"{cell:>16}" for cell in cells.values()), flush=True)
+        table.append(taken | {one: TIMEOUT_SECONDS for one in racers if answers[one] == "timeout"})
+    for peer in racers[1:]:
+        pairs = [(row[us], row[peer]) for row in table if peer in row]
+        mine, theirs = map(statistics.geometric_mean, zip(*pairs, strict=True))
+        compare(f"Geometric mean of {len(pairs)}", mine, peer.name, theirs)
 
 
 def small_replies(racers: list[Racer], table: str) -> None:
@@ -44,8 +48,9 @@ def small_replies(racers: list[Racer], table: str) -> None:
     for work, sql in (("Tiny query", TINY_QUERY), ("200 rows", page)):
         print()
         # Each runs alone: a server's work after its reply would be charged to the next in turn.
-        times = {one.name: medians({"": partial(_run, one, sql)}, 300)[""] for one in racers}
-        _ratios(work, times)
+        mine, *others = (medians({one: partial(_run, one, sql)}, 300)[one] for one in racers)
+        for peer, theirs in zip(racers[1:], others, strict=True):
+            compare(work, mine, peer.name, theirs)
     for racer in racers:
         reply = racer.run(page)
         print(
@@ -67,18 +72,12 @@ def _run(racer: Racer, sql: str) -> str:
     return racer.run(f"{sql} /* {next(_runs)} */")
 
 
-def _answer(racer: Racer, sql: str) -> list[list] | Exception:
-    outcome = []
-
-    def attempt() -> None:
-        try:
-            outcome.append(racer.rows_of(_run(racer, sql))[:_COMPARED_ROWS])
-        except (RuntimeError, ValueError, SyntaxError) as error:
-            outcome.append(error)
-
-    if seconds(attempt) < TIMEOUT_SECONDS - 1 and isinstance(outcome[0], Exception):
-        raise RuntimeError(f"{racer.name} failed on {sql}") from outcome[0]
-    return outcome[0]
+def _answer(racer: Racer, sql: str) -> list[list] | str:
+    started = time.perf_counter()
+    try:
+        return racer.rows_of(_run(racer, sql))[:_COMPARED_ROWS]
+    except (RuntimeError, ValueError, SyntaxError):  # some servers report failure as a plain reply
+        return "timeout" if time.perf_counter() - started > TIMEOUT_SECONDS - 1 else "refused"
 
 
 def _agree(mine: list[list], theirs: list[list]) -> bool:
@@ -92,12 +91,6 @@ def _same(cell: object, other: object) -> bool:
     except (TypeError, ValueError):  # each server spells the time after a date in its own way
         days = (re.sub(r"^(\d{4}-\d\d-\d\d)[ T].*", r"\1", str(one)) for one in (cell, other))
         return len(set(days)) == 1
-
-
-def _ratios(work: str, times: dict[str, float]) -> None:
-    (_, mine), *others = times.items()
-    for peer, taken in others:
-        compare(work, mine, peer, taken)
 
 
 def main() -> None:
