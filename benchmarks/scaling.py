@@ -80,7 +80,7 @@ def measure(size: Size) -> dict[str, float]:
             times = {"first list_sources": seconds(partial(server.text, "list_sources"))}
             times |= medians(dict(tools(server, size.records)), 3)
             env = os.environ | {"ANALYTICS_AGENT_HOME": str(home)}
-            run = partial(subprocess.run, env=env, check=True, stdout=subprocess.DEVNULL)
+            run = partial(subprocess.run, env=env, check=True, capture_output=True)
             for name, arguments in commands(folder, home):
                 times[f"`{name}`"] = seconds(partial(run, [*PROGRAM, name, *arguments]))
     return times

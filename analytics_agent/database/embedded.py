@@ -47,7 +47,7 @@ class Cluster:
 
     def join(self) -> str:
         """Start the cluster unless it runs, and give the owner's connection string."""
-        self._folder.mkdir(parents=True, exist_ok=True)
+        locks.create(*(self._folder / name for name in (locks.CONTROL, locks.USERS, locks.ALIVE)))
         with locks.exclusive(self._folder / locks.CONTROL):
             if self._membership is None:
                 self._membership = locks.hold(self._folder / locks.USERS, fcntl.LOCK_SH)
@@ -66,8 +66,7 @@ class Cluster:
         if self._membership is not None:
             os.close(self._membership)
             self._membership = None
-            if self._folder.exists():
-                locks.stop_if_unused(self._folder)
+            locks.stop_if_unused(self._folder)
 
     def _create(self) -> None:
         self._own(self._data.parent)

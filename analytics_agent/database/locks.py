@@ -18,9 +18,16 @@ USERS = "users.lock"  # shared by the processes that use it
 ALIVE = "alive.lock"  # inherited by every one of its processes
 
 
+def create(*paths: Path) -> None:
+    """Apart from taking them, so that a waiting process puts nothing into a home being deleted."""
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+
+
 def hold(path: Path, kind: int) -> int:
     """A descriptor that holds the lock until it is closed."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    descriptor = os.open(path, os.O_RDWR)
     try:
         fcntl.flock(descriptor, kind)
     except BaseException:
@@ -47,15 +54,16 @@ def is_held(path: Path) -> bool:
 
 
 def stop_if_unused(folder: Path) -> bool:
-    with exclusive(folder / CONTROL):
+    # Where the home was deleted, PostgreSQL stops by itself.
+    with suppress(FileNotFoundError), exclusive(folder / CONTROL):
         if is_held(folder / USERS):
             return False
         if is_held(folder / ALIVE):
-            with suppress(FileNotFoundError, ProcessLookupError):
+            with suppress(ProcessLookupError):
                 pid = (folder / "cluster" / "data" / "postmaster.pid").read_text().splitlines()[0]
                 os.kill(int(pid), signal.SIGINT)
                 os.close(hold(folder / ALIVE, fcntl.LOCK_SH))
-        return True
+    return True
 
 
 def stop_when_unused(folder: Path) -> None:
@@ -64,5 +72,5 @@ def stop_when_unused(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with suppress(FileNotFoundError):  # the home was deleted; PostgreSQL then stops by itself
+    with suppress(FileNotFoundError):
         stop_when_unused(Path(sys.argv[1]))

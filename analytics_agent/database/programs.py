@@ -4,7 +4,7 @@ import asyncio
 import shutil
 from pathlib import Path
 
-from analytics_agent.database.locks import exclusive
+from analytics_agent.database import locks
 from analytics_agent.errors import AnalyticsError, Code
 
 POSTGRESQL = ("postgresql=18", "pgvector")
@@ -22,8 +22,8 @@ def install(cache: Path, packages: tuple[str, ...] = POSTGRESQL) -> Path:
     """The folder of the programs, downloading them if this cache lacks them."""
     target = prefix(cache, packages)
     if not is_installed(cache, packages):
-        cache.mkdir(parents=True, exist_ok=True)
-        with exclusive(cache / "install.lock"):
+        locks.create(lock := cache / "install.lock")
+        with locks.exclusive(lock):
             if not is_installed(cache, packages):
                 # A prefix cannot be moved into place, so a mark tells a whole one from a part.
                 shutil.rmtree(target, ignore_errors=True)
