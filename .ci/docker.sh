@@ -9,7 +9,7 @@ start_docker() {
   DOCKER_FOLDER=$1
   if ! command -v dockerd >/dev/null || ! command -v mmdebstrap >/dev/null; then
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends docker.io mmdebstrap
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends docker.io mmdebstrap >/dev/null
   fi
   mkdir -p "$DOCKER_FOLDER"
   export DOCKER_HOST="unix://$DOCKER_FOLDER/docker.sock"
