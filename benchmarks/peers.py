@@ -100,7 +100,8 @@ def _toolbox(postgres: Postgres) -> tuple:
 def _motherduck(folder: Path, scratch: Path) -> tuple:
     home, file = _from_pypi("mcp-server-motherduck==1.*"), scratch / "data.duckdb"
     tables = [(source.table, str(source.files[0])) for source in discover(folder)]
-    subprocess.run([home / "python", "-c", _LOAD_DUCKDB, file, json.dumps(tables)], check=True)
+    load = [home / "python", "-c", _LOAD_DUCKDB, file, json.dumps(tables)]
+    subprocess.run(load, check=True, stdout=subprocess.DEVNULL)  # it draws a progress bar
     command = [home / "mcp-server-motherduck", "--db-path", file]
     env = {"FASTMCP_CHECK_FOR_UPDATES": "off"}
     return "MotherDuck", command, env, "execute_query", lambda text: json.loads(text)["rows"]

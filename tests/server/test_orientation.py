@@ -1,6 +1,6 @@
 import pytest
 
-from analytics_agent.runtime import folder as folder_tables
+from analytics_agent.runtime.tables import folder as folder_tables
 from tests.catalog.workspaces import arrows, by_table, write
 from tests.conftest import ToolFailure
 
