@@ -44,6 +44,8 @@ def server_settings(limit_mb: int) -> dict[str, object]:
         "max_worker_processes": cores + 8,
         "max_parallel_workers": cores,
         "max_parallel_workers_per_gather": min(cores - 1, 8),  # the leader works too
+        # A parallel hash join then reuses memory, where it would have the kernel clear new pages.
+        "min_dynamic_shared_memory": f"{limit_mb // 16}MB",
         "dynamic_shared_memory_type": "posix" if _has_shared_memory() else "mmap",
         # With no replica, a table that is loaded where it is created skips the write-ahead log.
         "wal_level": "minimal",

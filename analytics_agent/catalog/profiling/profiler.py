@@ -24,7 +24,7 @@ _COMMON_COLUMNS = 20
 
 class Profiler:
     def __init__(self, schema: pa.Schema) -> None:
-        self._schema = schema
+        self.schema = schema
         self._tallies = [Tally(field) for field in schema]
         self._rows = 0
         self._bytes = 0
@@ -47,9 +47,9 @@ class Profiler:
 
     def kept_rows(self) -> pa.Table:
         """Every row of a table within the budget, else its first rows."""
-        rows = pa.Table.from_batches(self._kept, self._schema)
+        rows = pa.Table.from_batches(self._kept, self.schema)
         # Arrow cannot group by uuid or json, only by the bytes behind them.
-        plain = [f.with_type(getattr(f.type, "storage_type", f.type)) for f in self._schema]
+        plain = [f.with_type(getattr(f.type, "storage_type", f.type)) for f in self.schema]
         return rows.cast(pa.schema(plain))
 
     def profile(self, table: str, source_id: str) -> TableProfile:
