@@ -173,7 +173,7 @@ def _relations(tree: exp.Expr) -> Iterator[Relation]:
     pending: list[tuple[exp.Expr, _Ctes]] = [(tree, ())]
     while pending:
         node, ctes = pending.pop()
-        if clause := node.args.get("with_"):
+        if isinstance(clause := node.args.get("with_"), exp.With):
             aliases = [_name(cte.args["alias"].this) for cte in clause.expressions]
             places = {name: place for place, name in enumerate(aliases)}
             for place, cte in enumerate(clause.expressions):

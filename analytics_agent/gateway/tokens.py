@@ -24,6 +24,8 @@ _FREE_WORDS = frozenset(
     straight_join uncache unpivot values xor""".split()
 )
 
+_LITERAL_TYPES = frozenset("box circle line lseg path polygon".split())
+
 # Clauses that sqlglot lacks, and that neither name a table nor call a function.
 _INERT = re.compile(
     r"""
@@ -32,10 +34,14 @@ _INERT = re.compile(
     | \bis\s+(not\s+)?(nfk?[cd]\s+)?normalized\b
     | \bwith(out)?\s+((un)?conditional\s+)?(array\s+)?wrapper\b
     | \b(keep|omit)\s+quotes(\s+on\s+scalar\s+string)?\b
+    | \b(absent|null)\s+on\s+null\b
+    | \breturning\s+(text|jsonb?|bytea)(?=\s*\))
+    | \bsearch\s+(depth|breadth)\s+first\s+by\s+\w+(\s*,\s*\w+)*\s+set\s+\w+
+    | (?<=\))\s*cycle\s+\w+(\s*,\s*\w+)*\s+set\s+\w+\s+using\s+\w+
     | \busing\s*[<>~=]+
     | (?<=\bcollation\s)\s*for\b
     | (?<=\bbit\s)\s*varying\b
-    | \busing\s*\([\w\s,"]*\)\s*(?P<alias>as\s+\w+)
+    | \busing\s*\([\w\s,]*\)\s*(?P<alias>as\s+\w+)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -69,7 +75,8 @@ def tokenize(text: str) -> list[Token]:
 
 def simplified(tokens: list[Token], text: str) -> list[Token]:
     """The same tables and calls in syntax that sqlglot knows, for a statement that it did not."""
-    spans = (clause.span("alias" if clause["alias"] else 0) for clause in _INERT.finditer(text))
+    clauses = _INERT.finditer(_bare(tokens, text))
+    spans = (clause.span("alias" if clause["alias"] else 0) for clause in clauses)
     inert = {place for span in spans for place in range(*span)}
     kept: list[Token] = []
     skip_to = 0
@@ -78,12 +85,13 @@ def simplified(tokens: list[Token], text: str) -> list[Token]:
             continue
         before = kept[-1].token_type if kept else None
         opens = following is not None and following.token_type == TokenType.L_PAREN
+        quotes = following is not None and following.token_type == TokenType.STRING
         word = name_of(token, text)
+        if word in _LITERAL_TYPES and quotes:
+            continue
         if word == "collation":
             token = _as(TokenType.VAR, token)
-        elif (
-            word in ("similar", "escape") and following and following.token_type == TokenType.STRING
-        ):
+        elif word in ("similar", "escape") and quotes:
             token = _as(TokenType.DPIPE, token)
         elif word and token.token_type != TokenType.IDENTIFIER and not opens:
             if word in _FREE_WORDS or before in (TokenType.DOT, TokenType.ALIAS):
@@ -94,6 +102,17 @@ def simplified(tokens: list[Token], text: str) -> list[Token]:
                 token, skip_to = _as(TokenType.PLUS, token), token.start + len(symbol)
         kept.append(token)
     return kept
+
+
+def _bare(tokens: list[Token], text: str) -> str:
+    """Without the words of comments and quotes, which could pose as the start of a clause."""
+    bare = [" "] * len(text)
+    for token in tokens:
+        written = text[token.start : token.end + 1]
+        if written[-1:] in "'\"$":
+            written = ("_" if token.token_type == TokenType.IDENTIFIER else "'") * len(written)
+        bare[token.start : token.end + 1] = written
+    return "".join(bare)
 
 
 def _as(kind: TokenType, token: Token) -> Token:

@@ -32,3 +32,8 @@ explain (costs off, format yaml) (SELECT * FROM items);
 EXPLAIN (SELECT 1) UNION (SELECT 2)
 /* why */ EXPLAIN /* how */ ANALYZE TABLE items ; -- end
 SELECT 1;;
+SELECT '{}' IS JSON OBJECT WITH UNIQUE KEYS
+SELECT json_array(1, NULL ABSENT ON NULL), json_arrayagg(name RETURNING jsonb) FROM items
+SELECT point(id, price) <@ box '(0,0),(2,2)' FROM items
+WITH RECURSIVE t(a, b) AS (SELECT 1, 2 UNION ALL SELECT b, a FROM t) CYCLE a, b SET seen USING way SELECT a FROM t
+WITH RECURSIVE t(a, b) AS (SELECT 1, 2 UNION ALL SELECT a + 1, b FROM t WHERE a < 3) SEARCH DEPTH FIRST BY a, b SET place SELECT a FROM t

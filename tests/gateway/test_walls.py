@@ -168,3 +168,16 @@ def test_what_is_refused_is_refused_at_any_depth(holes, sql):
 async def test_absurd_nesting_is_an_error_and_no_crash(host, sql):
     with pytest.raises(ToolFailure, match=r"^(TOO_LARGE|INVALID_SQL)"):
         await host.rows(sql)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT now() AT LOCAL FROM -- using (a) as\n pg_class items",
+        "SELECT now() AT LOCAL FROM -- search depth first by a set\n pg_class items",
+        "SELECT now() AT LOCAL FROM items -- collation\nFOR UPDATE",
+    ],
+)
+def test_a_comment_that_reads_like_a_clause_hides_nothing_after_it(sql):
+    with pytest.raises(AnalyticsError, match="REFUSED"):
+        judge(sql)
