@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,7 @@ from analytics_agent.errors import AnalyticsError
 from analytics_agent.gateway import scope, statements
 from analytics_agent.gateway.read import Gateway, Request
 from analytics_agent.gateway.statements import Statement
+from analytics_agent.gateway.tokens import POSTGRES
 from tests.conftest import ITEMS, ToolFailure
 from tests.gateway.statements import ACCEPTED, REFUSED
 
@@ -181,3 +183,20 @@ async def test_absurd_nesting_is_an_error_and_no_crash(host, sql):
 def test_a_comment_that_reads_like_a_clause_hides_nothing_after_it(sql):
     with pytest.raises(AnalyticsError, match="REFUSED"):
         judge(sql)
+
+
+async def test_no_function_hides_a_table_in_an_argument(session):
+    """sqlglot drops the arguments that it does not expect of a function that it knows."""
+    async with session.workspace.gateway.readers.connection() as connection:
+        cursor = await connection.execute("SELECT DISTINCT upper(proname), pronargs FROM pg_proc")
+        signatures = await cursor.fetchall()
+    known = POSTGRES.parser_class.FUNCTIONS | POSTGRES.parser_class.FUNCTION_PARSERS
+    read = {}
+    for name, count in signatures:
+        for place in range(count if name in known else 0):
+            arguments = ["(SELECT 1 FROM items)" if at == place else "'a'" for at in range(count)]
+            sql = f"SELECT {name}({', '.join(arguments)})"
+            with suppress(AnalyticsError):
+                read[sql] = judge(sql)
+    assert len(read) > 200
+    assert [sql for sql, tables in read.items() if not tables] == []
