@@ -28,7 +28,7 @@ def invalid_sql(problem: str, sql: str, position: int | None, *advice: str) -> A
         near = " ".join(sql[position : position + 40].split()).replace("\0", "")
         near = near.encode(errors="replace").decode()
         parts.append(f"At line {line}, column {column}" + (f": `{near}`." if near else "."))
-    parts += [*advice, *advice_for(f"{sql}\n{problem}")]
+    parts += [*advice, *advice_for(sql + "\n" + problem.replace("`", ""))]  # those marks are ours
     return AnalyticsError(Code.INVALID_SQL, " ".join(filter(None, parts)))
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from sqlglot import exp
+
 from analytics_agent.database.pool import Connection
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway.explanations import invalid_sql, nearest
@@ -67,9 +69,11 @@ def tables_read(statement: Statement, schema: str, tables: Collection[str]) -> l
 
 
 def no_table(statement: Statement, name: str, tables: Collection[str]) -> AnalyticsError:
-    position = statement.text.lower().find(name.lower())
+    tables_named = statement.tree.find_all(exp.Table)
+    written = (one for one in tables_named if name in (one.name, one.name.lower()))
+    position = next((one.parts[-1].meta.get("start") for one in written if one.parts), None)
     problem = f"No table `{name}`. {nearest(name, tables) or 'Call `list_sources`'}"
-    return invalid_sql(problem, statement.text, position if position >= 0 else None)
+    return invalid_sql(problem, statement.text, position)
 
 
 def outside(relation: Relation, tables: Collection[str]) -> AnalyticsError:

@@ -33,3 +33,9 @@ async def test_a_mistake_is_placed_and_its_fix_is_named(host):
             await host.rows(sql)
         assert [part for part in parts if part not in str(failure.value)] == [], failure.value
     assert await host.rows("SELECT count(*) FROM items") == [[3]]
+
+
+async def test_an_unknown_table_is_placed_where_it_is_read_and_gets_no_other_advice(host):
+    with pytest.raises(ToolFailure) as failure:
+        await host.rows("SELECT count(*) AS item FROM item")
+    assert str(failure.value).endswith("Did you mean `items`? At line 1, column 30: `item`.")

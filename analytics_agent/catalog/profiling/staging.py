@@ -31,7 +31,7 @@ async def finish_table(
     return profile
 
 
-def _analysis(table: sql.Identifier, schema: pa.Schema) -> sql.Composable:
+def _analysis(table: sql.Identifier, schema: pa.Schema) -> sql.Composed:
     """The planner expects as many months as timestamps, and would sort every row to group them."""
     hint = sql.SQL("ALTER TABLE {} ALTER {} SET (n_distinct = {})")
     hints = [
