@@ -17,8 +17,8 @@ from analytics_agent.settings import Settings
 _PROBE_SECONDS = 2
 
 HOW_TO_GET_DOCKER = (
-    "For pandas, numpy, scipy, scikit-learn, statsmodels and matplotlib, ask the user to start "
-    "Docker, run `analytics-agent sandbox build` and restart this server."
+    "For pandas, numpy, scipy, scikit-learn, statsmodels and matplotlib, the user's steps are: "
+    "start Docker, run `analytics-agent sandbox build`, restart the server."
 )
 
 

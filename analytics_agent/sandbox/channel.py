@@ -1,4 +1,4 @@
-"""The server's end of a container's standard streams; `guest` describes what they carry."""
+"""The server's end of a container's standard streams, which carry `guest.messages`."""
 
 import asyncio
 import socket
@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from analytics_agent.records import Record
-from analytics_agent.sandbox import guest
+from analytics_agent.sandbox.guest import messages
 from analytics_agent.sandbox.runs import RunFailed
 
 MAX_MESSAGE_MB = 256
@@ -44,15 +44,15 @@ class Channel:
         return not self._reader.at_eof() and not self._writer.is_closing()
 
     async def send(self, header: Mapping[str, object], body: Sequence[memoryview] = ()) -> None:
-        self._writer.write(guest.frame(header, sum(map(len, body))))
+        self._writer.write(messages.frame(header, sum(map(len, body))))
         for part in body:
             for start in range(0, len(part), _WRITE_BYTES):
                 self._writer.write(part[start : start + _WRITE_BYTES])
                 await self._writer.drain()
 
     async def receive(self, on_output: Callable[[bytes], None]) -> tuple[Header, bytes]:
-        header_bytes, body_bytes = guest.LENGTHS.unpack(
-            await self._take(guest.LENGTHS.size, on_output)
+        header_bytes, body_bytes = messages.LENGTHS.unpack(
+            await self._take(messages.LENGTHS.size, on_output)
         )
         if header_bytes > 1 << 20 or body_bytes > MAX_MESSAGE_MB << 20:
             raise RunFailed(
@@ -84,5 +84,5 @@ class Channel:
         if stream == _STANDARD_OUTPUT:
             self._unread.extend(piece)
         else:
-            self._output_ended |= guest.END_OF_OUTPUT in piece
-            on_output(piece.replace(guest.END_OF_OUTPUT, b""))
+            self._output_ended |= messages.END_OF_OUTPUT in piece
+            on_output(piece.replace(messages.END_OF_OUTPUT, b""))

@@ -5,7 +5,6 @@ import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import docker
 from docker.errors import APIError, DockerException, ImageNotFound
@@ -57,7 +56,7 @@ def start(settings: Settings) -> tuple[str, socket.socket]:
         scratch = f"noexec,nosuid,nodev,uid={_NOBODY},mode=700,nr_inodes=4096"
         container = client.containers.create(
             settings.sandbox_image,
-            entrypoint=["python", "-u", "-X", "utf8", "-c", Path(guest.__file__).read_text()],
+            entrypoint=["python", "-u", "-X", "utf8", "-c", guest.source()],
             labels={LABEL: str(settings.home)},
             environment={
                 "HOME": "/tmp",

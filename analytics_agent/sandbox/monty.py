@@ -22,6 +22,10 @@ from analytics_agent.settings import Settings
 MAX_CELLS = 5_000_000
 # Every write to a file counts as one.
 _MAX_HOST_CALLS = 1_000_000
+_WITHOUT_LIBRARIES = (
+    "This server runs Monty, a subset of Python. SQL has corr, regr_slope, stddev and "
+    "percentile_cont, and create_chart draws."
+)
 
 
 class MontySandbox:
@@ -139,7 +143,7 @@ def _explain(error: monty.MontyError) -> str:
         return f"The interpreter stopped: {error}"
     text = re.sub(r'File "<python-input-\d+>"', 'File "<code>"', error.display())
     if isinstance(error.exception(), ImportError):
-        return f"{text}\nThis server runs Monty, a subset of Python. {HOW_TO_GET_DOCKER}"
+        return f"{text}\n{_WITHOUT_LIBRARIES} {HOW_TO_GET_DOCKER}"
     return text
 
 

@@ -14,7 +14,7 @@ from pydantic import JsonValue
 
 from analytics_agent.gateway.cells import exact_float, exact_integer
 from analytics_agent.gateway.spills import schema_of
-from analytics_agent.sandbox.guest import TAG
+from analytics_agent.sandbox.guest.messages import TAG
 from analytics_agent.sandbox.runs import RunFailed, storable
 
 Kind: TypeAlias = Literal["table", "mapping", "scalar"]
@@ -45,7 +45,7 @@ class Value:
 
 
 def from_object(value: object) -> Value | None:
-    """Monty's value, or what `guest.plain` made of a container's."""
+    """Monty's value, or what `conversions.plain` made of a container's."""
     if value is None:
         return None
     copier = _Copier()
@@ -73,7 +73,7 @@ def from_json(body: bytes) -> Value | None:
 
 
 def from_csv(columns: Sequence[str], types: Sequence[str], body: bytes) -> Value:
-    """A DataFrame, as `guest.send_value` writes it."""
+    """A DataFrame, as `conversions.send_value` writes it."""
     if len(columns) != len(types) or not _TYPES.issuperset(types):
         raise RunFailed("The value cannot be read.")
     schema = _schema(columns, types)

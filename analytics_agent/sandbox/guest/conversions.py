@@ -1,99 +1,13 @@
-"""The program in a container. It is sent as text, so it imports nothing of this package.
+"""A query's result as a DataFrame, and the code's value as a message."""
 
-Standard input and output carry messages: two lengths, a JSON header and a body. Whatever the code
-prints goes to standard error, which ends with the byte `END_OF_OUTPUT`.
-"""
-
-import ast
-import ctypes
 import datetime
 import decimal
-import gc
-import importlib
 import io
 import json
-import linecache
-import os
-import select
-import shutil
-import signal
-import struct
-import sys
-import threading
-import traceback
-import types
-import warnings
 from collections.abc import Iterator, Mapping, Set, ValuesView
-from pathlib import Path
 from typing import Any
 
-LENGTHS = struct.Struct("!II")
-END_OF_OUTPUT = b"\xff"  # never part of UTF-8
-TAG = "\0type"
-
-_FILENAME = "<code>"
-_PR_SET_DUMPABLE = 4
-_LIKELY_IMPORTS = (
-    "sklearn.pipeline",
-    "sklearn.impute",
-    "sklearn.ensemble",
-    "statsmodels.api",
-)
-
-
-def frame(header: Mapping[str, object], body_bytes: int = 0) -> bytes:
-    """Everything of a message that comes before its body."""
-    text = json.dumps(header, ensure_ascii=False).encode(errors="replace")
-    return LENGTHS.pack(len(text), body_bytes) + text
-
-
-class Host:
-    """The server, reached through descriptors that `print` and `input` do not touch."""
-
-    def __init__(self) -> None:
-        self.incoming = os.fdopen(os.dup(0), "rb")
-        self._outgoing = os.fdopen(os.dup(1), "wb")
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
-
-    def send(self, kind: str, body: bytes = b"", **fields: object) -> None:
-        self._outgoing.writelines([frame({"kind": kind, **fields}, len(body)), body])
-        self._outgoing.flush()
-
-    def receive(self) -> tuple[dict[str, Any], bytes]:
-        header_bytes, body_bytes = LENGTHS.unpack(self.incoming.read(LENGTHS.size))
-        return json.loads(self.incoming.read(header_bytes)), self.incoming.read(body_bytes)
-
-
-def supervise(host: Host, worker: int) -> None:
-    """As process 1, which the code cannot signal, end the container when the server is gone."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    events = select.poll()
-    events.register(host.incoming, select.POLLHUP)
-    while not events.poll(50):
-        process, status = os.waitpid(-1, os.WNOHANG)
-        if process == worker:
-            host.send("died", text=str(os.waitstatus_to_exitcode(status)))
-            return
-
-
-def warm_up() -> Iterator[None]:
-    """Slow first uses, in steps, so that a job need wait for one step at most."""
-    import pandas as pd
-
-    yield
-    import matplotlib.pyplot as plt
-
-    yield
-    model = importlib.import_module("sklearn.linear_model").LinearRegression()
-    yield
-    points = pd.DataFrame({"x": [0.5, 1]})
-    plt.scatter(points.x, model.fit(points, points.x).predict(points))
-    plt.savefig(io.BytesIO())
-    plt.close("all")
-    for module in _LIKELY_IMPORTS:
-        yield
-        importlib.import_module(module)
+from analytics_agent.sandbox.guest.messages import TAG, Host
 
 
 def to_frame(body: bytes) -> Any:
@@ -110,42 +24,6 @@ def to_frame(body: bytes) -> Any:
             cells = [cell if cell is None else int(cell) for cell in data[name]]
             data[name] = pd.Series(cells, dtype=object)
     return data
-
-
-def evaluate(code: str, host: Host) -> object:
-    """The value of the last statement, if that is an expression."""
-    turn = threading.Lock()
-
-    def sql(query: str) -> Any:
-        if not isinstance(query, str):
-            raise TypeError("sql() takes one statement, as a string")
-        with turn:
-            host.send("sql", text=query)
-            header, body = host.receive()
-        if "error" in header:
-            raise RuntimeError(header["error"])
-        return to_frame(body)
-
-    # A real `__main__`, so that dataclasses and multiprocessing find the code's definitions.
-    module = sys.modules["__main__"] = types.ModuleType("__main__")
-    scope = vars(module)
-    scope["sql"] = sql
-    linecache.cache[_FILENAME] = (len(code), None, code.splitlines(keepends=True), _FILENAME)
-    tree = ast.parse(code, _FILENAME)
-    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-    exec(compile(tree, _FILENAME, "exec"), scope)
-    if isinstance(last, ast.Expr):
-        return eval(compile(ast.Expression(last.value), _FILENAME, "eval"), scope)
-    return None
-
-
-def own_traceback(error: BaseException) -> str:
-    report = traceback.TracebackException.from_exception(error)
-    link: traceback.TracebackException | None = report
-    while link:
-        link.stack[:] = [entry for entry in link.stack if entry.filename == _FILENAME]
-        link = link.__cause__ or link.__context__
-    return "".join(report.format()).rstrip()
 
 
 def with_labels(data: Any) -> Any:
@@ -267,50 +145,3 @@ def send_value(host: Host, value: object) -> None:
     table = pa.table({str(position): array for position, (_, array) in enumerate(columns)})
     pyarrow.csv.write_csv(table, sink)
     host.send("table", sink.getvalue(), columns=list(data), types=[name for name, _ in columns])
-
-
-def send_files(host: Host, folder: Path) -> None:
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and not path.is_symlink():
-            host.send("file", path.read_bytes(), text=str(path.relative_to(folder)))
-    if plt := sys.modules.get("matplotlib.pyplot"):
-        for number in plt.get_fignums():
-            picture = io.BytesIO()
-            plt.figure(number).savefig(picture, format="png", bbox_inches="tight")
-            host.send("file", picture.getvalue(), text=f"figure_{number}.png")
-
-
-def work(host: Host) -> None:
-    folder = Path.cwd()
-    shutil.copytree("/etc/matplotlib", os.environ["MPLCONFIGDIR"])
-    gc.disable()  # nothing that imports make is garbage, now or during the run
-    for _ in warm_up():
-        if select.select([host.incoming], [], [], 0)[0]:
-            break
-    gc.freeze()
-    gc.enable()
-    warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
-    header, _ = host.receive()
-    host.send("started")
-    try:
-        send_value(host, evaluate(header["code"], host))
-        send_files(host, folder)
-    except BaseException as error:
-        host.send("failed", text=own_traceback(error))
-    else:
-        host.send("finished")
-    os.write(2, END_OF_OUTPUT)
-    signal.pause()
-
-
-def main() -> None:
-    host = Host()
-    ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0)  # so that the code cannot trace process 1
-    if worker := os.fork():
-        supervise(host, worker)
-    else:
-        work(host)
-
-
-if __name__ == "__main__":
-    main()
