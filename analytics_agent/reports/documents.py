@@ -11,8 +11,9 @@ from analytics_agent.checks.claims import Figure
 from analytics_agent.checks.validation.figures import why_unbound
 from analytics_agent.reports import prose
 from analytics_agent.reports.excerpts import table_of
-from analytics_agent.reports.report import Report, counted
+from analytics_agent.reports.report import Report
 from analytics_agent.reports.templating import macros, render
+from analytics_agent.reports.wording import counted
 
 Format: TypeAlias = Literal["html", "markdown"]
 
@@ -102,10 +103,10 @@ def _summary(report: Report) -> str:
         return f"Unsupported: {unbound:,} of {counted(bound + unbound, 'figure')}."
     if not bound:
         return "The text states no figure to check."
-    every = f"All {bound:,} figures match their" if bound > 1 else "Its figure matches its"
+    every = f"All {bound:,} figures match" if bound > 1 else "The one figure matches"
     if report.outcome.status == "validated":
-        return f"{every} query results, and all {len(report.outcome.checks_run)} checks pass."
-    return f"{every} query results as they were recorded, but note:"
+        return f"{every} the query results, and all {len(report.outcome.checks_run)} checks pass."
+    return f"{every} the query results as they were recorded, but note:"
 
 
 def _spans(figures: Sequence[Figure]) -> list[tuple[int, int]]:

@@ -5,15 +5,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from analytics_agent.checks.claims.vocabulary.units import CURRENCIES
 from analytics_agent.gateway.results import NUMBER_TYPES, Cell, Result
-from analytics_agent.reports.templating import shortened
+from analytics_agent.reports.column_names import heading, is_label, is_year
+from analytics_agent.reports.wording import shortened
 
 TABLE_ROWS = 50
 _TABLE_COLUMNS = 12
 _PROOF_ROWS, _PROOF_COLUMNS = 8, 7
 _CELL_CHARACTERS = 200
-_LABEL = re.compile(r"(^|_)(year|yr|id|key|code|zip|prefix|postcode|sku|cohort|period)$")
 _PLAIN_NUMBER = re.compile(r"-?\d{1,30}(\.\d{1,60})?")
 _LONG_FRACTION = re.compile(r"(\.0*[1-9]\d{5})\d{3,}$")
 _EXACT = Context(prec=100, rounding=ROUND_HALF_UP)
@@ -35,17 +34,6 @@ class Excerpt:
     rows: dict[int, list[str]]
     """By their index in the whole result."""
     left_out: str
-
-
-def heading(name: str) -> str:
-    """`average_price_brl` is "Average price (BRL)"."""
-    words = name.replace("_", " ").strip()
-    measure, _, unit = words.rpartition(" ")
-    if measure and unit in ("pct", "percent"):
-        words = f"{measure} (%)"
-    elif measure and unit in CURRENCIES.get(unit, ()):
-        words = f"{measure} ({unit.upper()})"
-    return words[:1].upper() + words[1:]
 
 
 def table_of(result: Result) -> Excerpt:
@@ -74,10 +62,7 @@ def _filled(wanted: set[int], total: int, room: int) -> list[int]:
 
 def _excerpt(result: Result, rows: Collection[int], at: Collection[int], exact: bool) -> Excerpt:
     names = result.columns
-    columns = [
-        Column(names[i], result.types[i] in NUMBER_TYPES and not _LABEL.search(names[i]))
-        for i in at
-    ]
+    columns = [Column(names[i], _is_amount(names[i], result.types[i])) for i in at]
     cells = [
         _written([result.rows[row][i] for row in rows], column.is_number, exact)
         for i, column in zip(at, columns, strict=True)
@@ -88,6 +73,10 @@ def _excerpt(result: Result, rows: Collection[int], at: Collection[int], exact: 
         {row: [column[n] for column in cells] for n, row in enumerate(rows)},
         ", ".join(f"{some:,} of {total:,} {what}" for some, total, what in parts if some < total),
     )
+
+
+def _is_amount(name: str, type_name: str) -> bool:
+    return type_name in NUMBER_TYPES and not (is_label(name) or is_year(name))
 
 
 def _written(cells: list[Cell], is_number: bool, exact: bool) -> list[str]:

@@ -6,14 +6,16 @@ from statistics import fmean
 from typing import Literal
 
 from analytics_agent.ledger.records import Artifact, Evidence, Execution, SourceVersion
-from analytics_agent.reports.templating import render, shortened
+from analytics_agent.reports.templating import render
+from analytics_agent.reports.wording import counted, shortened
 
 Tone = Literal["plain", "good", "doubtful", "bad"]
 
+KINDS = {"sql": "Query", "python": "Python", "external": "External"}
+
 _MAX_IN_COLUMN = 24
-_WIDTH, _HEIGHT, _GAP, _PITCH = 212, 46, 56, 56
-_TITLE_CHARACTERS, _DETAIL_CHARACTERS = 29, 34
-_KINDS = {"sql": "Query", "python": "Python", "external": "External"}
+_WIDTH, _HEIGHT, _GAP, _PITCH = 236, 46, 56, 56
+_TITLE_CHARACTERS, _DETAIL_CHARACTERS = 28, 34  # what fits in a wide font, such as DejaVu
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Node:
 
 
 def source_node(source: SourceVersion) -> Node:
-    rows = "" if source.row_count is None else f"{source.row_count:,} rows · "
+    rows = "" if source.row_count is None else f"{counted(source.row_count, 'row')} · "
     return Node(source.id, source.path, rows + (source.fingerprint or "attached")[:12])
 
 
@@ -34,7 +36,7 @@ def execution_node(execution: Execution, title: str | None = None) -> Node:
     result = execution.result
     detail = ", ".join(result.columns) if result else execution.status
     tone: Tone = "doubtful" if execution.warnings or execution.kind == "external" else "plain"
-    title = title or f"{_KINDS[execution.kind]} {execution.id}"
+    title = title or f"{KINDS[execution.kind]} {execution.id}"
     return Node(execution.id, title, detail, tuple(execution.source_ids), tone)
 
 
@@ -47,7 +49,8 @@ def evidence_node(evidence: Evidence) -> Node:
     tones: dict[str, Tone] = {"supported": "good", "unsupported": "bad"}
     parents = (*evidence.evidence_ids, *(evidence.execution_ids or evidence.source_ids))
     detail = f"{evidence.classification}, {evidence.verdict}".replace("_", " ")
-    return Node(evidence.id, evidence.claim, detail, parents, tones.get(evidence.verdict, "plain"))
+    claim = evidence.claim.replace("**", "").replace("`", "")
+    return Node(evidence.id, claim, detail, parents, tones.get(evidence.verdict, "plain"))
 
 
 def picture(columns: Iterable[Sequence[Node]]) -> str:

@@ -14,6 +14,7 @@ from analytics_agent.ledger.records import Artifact, Execution, SessionRecord, S
 from analytics_agent.reports import lineage
 from analytics_agent.reports.excerpts import Excerpt, proof_of
 from analytics_agent.reports.seal import Seal
+from analytics_agent.reports.wording import counted
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,7 @@ class Proof:
 
     @property
     def label(self) -> str:
-        kinds = {"sql": "Query", "python": "Script", "external": "External"}
-        return f"{kinds[self.execution.kind]} {self.number}"
+        return f"{lineage.KINDS[self.execution.kind]} {self.number}"
 
     @property
     def anchor(self) -> str:
@@ -86,7 +86,7 @@ class Report:
                 ", ".join(dict.fromkeys(one.text for one in proof.figures)) or "Shown or cited",
                 counted(len(proof.figures), "figure") if proof.figures else "",
                 (proof.execution.id,),
-                "good" if proof.figures else "plain",
+                "doubtful" if proof.execution.warnings else "good" if proof.figures else "plain",
             )
             for proof in proofs
         ]
@@ -119,7 +119,3 @@ class Report:
 
 def cells_in(execution_id: str, figures: Sequence[Figure]) -> list[BoundCell]:
     return [cell for one in figures for cell in one.cells if cell.execution_id == execution_id]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

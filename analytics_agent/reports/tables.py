@@ -1,6 +1,7 @@
 """A result as CSV or JSON."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,19 @@ def write_csv(out: TextIO, columns: Sequence[str], batches: Iterable[list[list[C
     writer.writerow(map(_inert, columns))
     for rows in batches:
         writer.writerows(map(_inert, row) for row in rows)
+
+
+def without_formulas(content: bytes) -> bytes:
+    """A CSV file that code wrote, unchanged unless a spreadsheet would run one of its cells."""
+    csv.field_size_limit(max(len(content), csv.field_size_limit()))
+    text = content.decode("utf-8-sig", "surrogateescape")
+    rows = list(csv.reader(io.StringIO(text, newline="")))
+    safe = [list(map(_inert, row)) for row in rows]
+    if safe == rows:
+        return content
+    out = io.StringIO()
+    csv.writer(out).writerows(safe)
+    return out.getvalue().encode("utf-8", "surrogateescape")
 
 
 def write_json(out: TextIO, head: dict[str, object], batches: Iterable[list[list[Cell]]]) -> None:

@@ -39,11 +39,6 @@ def fenced(code: str, language: str = "") -> Markup:
     return Markup("\n".join([fence + language, *code.strip("\n").splitlines(), fence]))
 
 
-def shortened(text: str, characters: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"
-
-
 def _code(code: str) -> str:
     return dedent(code).strip("\n").rstrip()
 

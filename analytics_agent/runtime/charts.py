@@ -15,6 +15,7 @@ from analytics_agent.ledger.records import Execution, new_id
 from analytics_agent.records import Record
 from analytics_agent.reports.charts.choice import choose
 from analytics_agent.reports.charts.columns import columns_of
+from analytics_agent.reports.charts.intervals import with_intervals_as_numbers
 from analytics_agent.reports.charts.renderer import Renderer
 from analytics_agent.reports.charts.specs import completed
 from analytics_agent.runtime.session import Session
@@ -33,7 +34,7 @@ async def create_chart(
     session: Session, execution_id: str, spec: dict[str, Any] | None = None
 ) -> ChartReply:
     execution = await session.get(Execution, execution_id)
-    table = await session.table(execution)
+    table = await asyncio.to_thread(with_intervals_as_numbers, await session.table(execution))
     if not table.num_rows:
         raise AnalyticsError(Code.BAD_ARGUMENT, f"{execution.id} has no rows to draw.")
     spec = await asyncio.to_thread(_spec_for, table, spec or {})

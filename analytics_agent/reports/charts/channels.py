@@ -16,7 +16,7 @@ def channel(column: Column, **more: object) -> Spec:
 def as_names(column: Column, **more: object) -> Spec:
     if column.role != "time":
         return channel(column, type="nominal", title=None) | more
-    return channel(column, type="ordinal", title=None, timeUnit=_time_unit(column)) | more
+    return channel(column, type="ordinal", title=None, timeUnit=time_unit(column)) | more
 
 
 def as_label(column: Column) -> Spec:
@@ -32,7 +32,7 @@ def along(column: Column) -> Spec:
         scale = {"zero": False, "nice": False}
         return channel(column, type="quantitative", title=None, axis=axis, scale=scale)
     days = _days(column)
-    if _time_unit(column) == "yearmonth" and days < 1800:
+    if time_unit(column) == "yearmonth" and days < 1800:
         ticks = {"interval": "month", "step": 1 if days < 300 else 3 if days < 900 else 6}
         return channel(column, title=None, axis={"format": "%b %Y", "tickCount": ticks})
     return channel(column, title=None)
@@ -45,6 +45,13 @@ def binned(column: Column, bins: int) -> Spec:
         return channel(column, timeUnit=unit, title=None)
     axis = {"format": "d"} if column.role == "year" else {}
     return channel(column, type="quantitative", bin={"maxbins": bins}, axis=axis)
+
+
+def time_unit(column: Column) -> str:
+    for unit, name in (("month", "yearmonth"), ("day", "yearmonthdate")):
+        if pc.all(pc.equal(pc.floor_temporal(column.cells, unit=unit), column.cells)).as_py():
+            return name
+    return "yearmonthdatehoursminutesseconds"
 
 
 def title_of(measures: list[Column], *by: Column) -> str:
@@ -60,13 +67,6 @@ def within_sentence(column: Column) -> str:
     return (
         column.title if column.name[:1].isupper() else column.title[:1].lower() + column.title[1:]
     )
-
-
-def _time_unit(column: Column) -> str:
-    for unit, name in (("month", "yearmonth"), ("day", "yearmonthdate")):
-        if pc.all(pc.equal(pc.floor_temporal(column.cells, unit=unit), column.cells)).as_py():
-            return name
-    return "yearmonthdatehoursminutesseconds"
 
 
 def _days(column: Column) -> int:

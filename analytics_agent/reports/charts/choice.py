@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import permutations, takewhile
 
 import pyarrow as pa
 
@@ -18,6 +19,7 @@ from analytics_agent.reports.charts.channels import (
 )
 from analytics_agent.reports.charts.columns import Column, columns_of
 from analytics_agent.reports.charts.theme import INK, MUTED
+from analytics_agent.reports.column_names import is_rank
 
 _MAX_PANELS = 4
 _MAX_COLOURS = 10
@@ -55,8 +57,8 @@ def choose(table: pa.Table) -> Spec:
             return spec
     raise AnalyticsError(
         Code.BAD_ARGUMENT,
-        f"This result has no numbers, dates or text of at most {_MAX_BARS} values to draw. "
-        "Aggregate it in SQL, or pass a `spec`.",
+        f"This result has no numbers or dates to draw, nor up to {_MAX_BARS} repeated labels to "
+        "count. Aggregate it in SQL, or pass a `spec`.",
     )
 
 
@@ -87,26 +89,38 @@ def _lines(shape: Shape) -> Spec | None:
 
 def _steps(shape: Shape) -> Spec | None:
     """Grouped by a number, such as a score or an hour."""
-    if len(shape.measures) < 2 or shape.times:
+    if len(shape.measures) < 2 or shape.categories or shape.times:
         return None
     x, *measures = shape.measures
-    if x.decimals or max(x.extent) - min(x.extent) >= 3 * x.distinct:
+    if not (x.is_stepped and shape.is_key(x)):
         return None
-    if not shape.categories and shape.is_key(x):
-        if shape.rows > 40:
-            return _line_panels(measures, x)
-        steps = channel(x, type="ordinal", axis={"labelAngle": 0})
-        return _stacked({"mark": "bar", "encoding": {"x": steps}}, measures, x)
-    series = shape.series()
-    if series and shape.rows > series.distinct and shape.is_key(x, series):
-        return _line_panels(measures, x, series)
+    if shape.rows > 40:
+        return _line_panels(measures, x)
+    steps = channel(x, type="ordinal", axis={"labelAngle": 0})
+    return _stacked({"mark": "bar", "encoding": {"x": steps}}, measures, x)
+
+
+def _step_lines(shape: Shape) -> Spec | None:
+    """Grouped by a number and by one thing more: month and year, or hour and weekday."""
+    labels = shape.categories + shape.times
+    if labels and shape.is_key(*labels):
+        return None
+    steps = list(takewhile(lambda column: column.is_stepped, shape.measures[:-1][:2]))
+    years = [column for column in shape.times if column.role == "year"]
+    pairs = [(x, series) for x in steps[:1] for series in shape.categories + years]
+    for x, series in [*pairs, *permutations(sorted(steps, key=lambda c: -c.distinct), 2)]:
+        repeats = shape.rows > max(x.distinct, series.distinct)
+        if repeats and 1 < series.distinct <= _MAX_COLOURS and shape.is_key(x, series):
+            measures = [y for y in shape.measures if y is not x and y is not series]
+            return _line_panels(measures, x, series)
     return None
 
 
 def _bars(shape: Shape) -> Spec | None:
     for y in shape.categories + shape.times if shape.measures else ():
         if shape.rows <= _MAX_BARS and shape.is_key(y):
-            measures = shape.measures[:_MAX_PANELS]
+            amounts = [x for x in shape.measures if not is_rank(x.name)]
+            measures = (amounts or shape.measures)[:_MAX_PANELS]
             panels = [_bar_panel(x, y, None, len(measures), x is measures[0]) for x in measures]
             return {"title": title_of(measures, y), "hconcat": panels}
     return None
@@ -169,7 +183,7 @@ def _histogram(shape: Shape) -> Spec | None:
 
 def _counts(shape: Shape) -> Spec | None:
     for y in shape.categories:
-        if y.distinct <= _MAX_BARS:
+        if y.distinct <= _MAX_BARS and y.distinct < shape.rows:
             encoding = {"x": {"aggregate": "count"}, "y": as_names(y, sort="-x")}
             return {"title": f"Rows by {within_sentence(y)}", "mark": "bar", "encoding": encoding}
     return None
@@ -179,6 +193,7 @@ _CHARTS: tuple[Callable[[Shape], Spec | None], ...] = (
     _figures,
     _lines,
     _steps,
+    _step_lines,
     _bars,
     _grid,
     _boxes,

@@ -11,12 +11,10 @@ from typing import Any, Literal, TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.reports.excerpts import heading
+from analytics_agent.reports.column_names import heading, is_label, is_year
 
 Role: TypeAlias = Literal["time", "year", "measure", "category"]
 
-_ID = re.compile(r"(^|_)(id|key|code|zip|prefix)$", re.IGNORECASE)
-_YEAR = re.compile(r"(^|_)(year|yr|fy)$", re.IGNORECASE)
 _VEGA_TYPES = {"time": "temporal", "year": "ordinal", "measure": "quantitative"}
 
 
@@ -25,10 +23,11 @@ class Column:
     name: str
     cells: pa.ChunkedArray
     role: Role
+    unit: str = ""
 
     @property
     def title(self) -> str:
-        return heading(self.name)
+        return heading(self.name) + (f" ({self.unit})" if self.unit else "")
 
     @cached_property
     def extent(self) -> tuple[float, float]:
@@ -43,6 +42,15 @@ class Column:
             if pc.all(pc.equal(pc.round(self._numbers, count), self._numbers)).as_py():
                 return count
         return most
+
+    @cached_property
+    def is_stepped(self) -> bool:
+        """Whole numbers on an even scale with few gaps, as scores, hours and buckets are."""
+        if self.role != "measure" or self.decimals:
+            return False
+        low, high = self.extent
+        values = pc.unique(self._numbers).drop_null().to_pylist()
+        return high - low < 3 * len(values) * math.gcd(*(int(one - low) for one in values))
 
     @property
     def _numbers(self) -> pa.ChunkedArray:
@@ -68,8 +76,9 @@ class Column:
 
 
 def columns_of(table: pa.Table) -> list[Column]:
-    columns = zip(_names(table), map(_with_dates, table.columns), strict=True)
-    return [Column(name, cells, _role(name, cells)) for name, cells in columns]
+    units = ((field.metadata or {}).get(b"unit", b"").decode() for field in table.schema)
+    columns = zip(_names(table), map(_with_dates, table.columns), units, strict=True)
+    return [Column(name, cells, _role(name, cells), unit) for name, cells, unit in columns]
 
 
 def rows_of(table: pa.Table) -> list[dict[str, Any]]:
@@ -95,9 +104,9 @@ def _with_dates(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 def _role(name: str, cells: pa.ChunkedArray) -> Role:
     if pa.types.is_temporal(cells.type):
         return "time"
-    if cells.type in (pa.string(), pa.bool_()) or _ID.search(name):
+    if cells.type in (pa.string(), pa.bool_()) or is_label(name):
         return "category"
-    if _YEAR.search(name) and pc.all(pc.greater(cells, 1000)).as_py():
+    if is_year(name) and pc.all(pc.greater(cells, 1000)).as_py():
         return "year" if pc.all(pc.less(cells, 3000)).as_py() else "measure"
     return "measure"
 

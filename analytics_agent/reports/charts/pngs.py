@@ -20,10 +20,11 @@ def within(png: bytes, max_bytes: int) -> bytes:
 
 
 def _with_palette(picture: Image.Image) -> bytes:
-    indexed = picture.convert("RGBA").quantize(method=Image.Quantize.FASTOCTREE)
-    # Averaging leaves the background just short of white, which shows on a white page.
-    palette = indexed.getpalette("RGBA") or []
-    indexed.putpalette([255 if level > 252 else level for level in palette], "RGBA")
+    indexed = picture.convert("RGBA").quantize(255, Image.Quantize.FASTOCTREE)
+    # White gets an entry of its own: averaged with pale marks, it would show on a white page.
+    colours = (indexed.getpalette("RGBA") or [])[: 4 * 255]
+    indexed.putpalette([*colours, 255, 255, 255, 255], "RGBA")
+    indexed.paste(len(colours) // 4, mask=picture.convert("L").point([0] * 255 + [255]))
     out = io.BytesIO()
     indexed.save(out, "png")
     return out.getvalue()

@@ -48,7 +48,7 @@ THEME: dict[str, Any] = {
     "axisTemporal": {"grid": False, "tickCount": 8},
     "legend": _TEXT | {"titleFontWeight": "normal", "labelLimit": 220},
     "header": _TEXT,
-    "range": {"category": PALETTE, "heatmap": ["#e8f0fc", "#6fa0ec", "#12357a"]},
+    "range": {"category": PALETTE, "heatmap": ["#d6e4fa", "#6fa0ec", "#12357a"]},
     "scale": {"bandPaddingInner": 0.25},
     "mark": {"color": PALETTE[0]},
     "line": {"strokeWidth": 2, "strokeJoin": "round"},

@@ -37,6 +37,8 @@ def render(spec: str) -> tuple[bytes, bytes]:
             "draw fewer categories, or set a smaller `width` and `height`"
         )
     _require_no_links(root)
+    if not any(len(group) for group in root.iter() if "role-mark" in group.get("class", "")):
+        raise ValueError("no row gives a mark; check the fields' types and the transforms")
     return svg.encode(), compact(vl_convert.svg_to_png(svg, scale=_PIXELS_PER_POINT))
 
 

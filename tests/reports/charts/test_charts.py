@@ -8,8 +8,10 @@ import pyarrow as pa
 import pytest
 
 from analytics_agent.errors import AnalyticsError
+from analytics_agent.gateway.spills import schema_of
 from analytics_agent.reports.charts.choice import choose
 from analytics_agent.reports.charts.columns import columns_of
+from analytics_agent.reports.charts.intervals import with_intervals_as_numbers
 from analytics_agent.reports.charts.renderer import Renderer
 from analytics_agent.reports.charts.specs import completed
 
@@ -43,6 +45,14 @@ async def draw(renderer, spec, table=SALES):
             "02:00",
         ),
         ({"score": [1, 2, 3], "reviews": [9, 4, 7]}, "bar", "Reviews by score"),
+        ({"bucket": [50, 100, 200], "items": [9, 4, 7]}, "bar", "Items by bucket"),
+        (
+            {"year": [2023, 2024] * 2, "month": [1, 1, 2, 2], "n": range(4)},
+            "line",
+            "month and year",
+        ),
+        ({"day": [0, 1] * 3, "hour": [7, 7, 8, 8, 9, 9], "n": range(6)}, "line", "hour and day"),
+        ({"rank": [1, 2], "shop": [*"ab"], "sales": [9, 4]}, "bar", "Sales by shop"),
         ({"shop_id": [2**60, 2**60 + 1], "sales": [9, 4]}, "bar", str(2**60 + 1)),
         ({"a.b": ["<x>\x01", None], "it's [n]": [0.25, float("nan")]}, "bar", "&lt;x&gt;"),
         ({"größe\\": [*"ab"], '收入"😀': [12.5, 40.0]}, "bar", "12.5"),
@@ -65,6 +75,30 @@ def test_fields_get_their_columns_types_and_unknown_ones_are_named():
     assert completed(BARS, columns_of(SALES))["encoding"]["y"]["type"] == "quantitative"
     with pytest.raises(AnalyticsError, match="did you mean `revenue`"):
         completed({"mark": "bar", "encoding": {"y": {"field": "revenu"}}}, columns_of(SALES))
+
+
+@pytest.mark.parametrize(
+    ("cells", "completion"),
+    [
+        (["Mon", "Tue", "Fri"], {"sort": None}),
+        (["Q3", "Q1", "Q2"], {}),
+        (MONTHS, {"timeUnit": "yearmonth"}),
+        ([1, 2, 3], {"type": "ordinal"}),
+    ],
+)
+def test_a_specs_bars_are_wide_and_in_an_order_that_means_something(cells, completion):
+    table = pa.table({"region": cells, "revenue": [3.5, 2.0, 1.0]})
+    x = completed(BARS, columns_of(table))["encoding"]["x"]
+    assert completion.items() <= x.items()
+    assert ("sort" in x) == ("sort" in completion)
+
+
+def test_an_interval_is_drawn_as_a_number_in_a_named_unit():
+    cells = ["1 mon 2 days 12:00:00", "-1 days +06:00:00", "-36:00:00.0", "infinity", None]
+    table = with_intervals_as_numbers(pa.table([cells], schema=schema_of(["wait"], ["interval"])))
+    (column,) = columns_of(table)
+    assert (column.title, column.role) == ("Wait (days)", "measure")
+    assert column.cells.to_pylist() == [32.5, -0.75, -1.5, None, None]
 
 
 async def test_a_transform_may_make_fields(renderer):
@@ -101,6 +135,7 @@ async def test_a_spec_loads_no_url_or_file_and_brings_no_data(renderer, tmp_path
     ("spec", "message"),
     [
         (BARS | {"width": 10**6}, "a side may be"),
+        (BARS | {"transform": [{"filter": "datum.revenu > 1"}]}, "no row gives a mark"),
         ({"mark": "pie"}, "cannot be drawn"),
         ({"mark": "bar", "encoding": {"x": "revenue:Q"}}, "no shorthand"),
         ({"width": 100}, "needs a `mark`"),
