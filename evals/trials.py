@@ -87,7 +87,7 @@ async def try_question(analyst: Analyst, opened: "runtime.Runtime", question: Qu
 
 async def try_route(model: Metered, overview: dict[str, Any], text: str, expected: Route) -> Trial:
     started = time.perf_counter()
-    with tracing.observe(model.product, "agent", "route") as span:
+    with tracing.observe(model.app_settings, "agent", "route") as span:
         chosen = await route(model, overview, context.request(text, [], model.small))
     tracing.score(span.trace_id, correct=chosen == expected)
     return Trial(

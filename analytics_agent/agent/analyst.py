@@ -122,7 +122,7 @@ def _ending(run: Run, failed: RunFailed | None) -> dict[str, Any]:
     if run.unanswered:
         caveats.append("A review found that this may not answer all of the question.")
     if failed:
-        caveats.append(f"The run ended before its review was settled. {failed}")
+        caveats.append(f"This draft passed validation, but a later step failed. {failed}")
     return {
         "outcome": "answered",
         "answer": draft.text,

@@ -44,7 +44,8 @@ def choose(settings: Settings) -> Model:
     try:
         return infer_model(settings.model)
     except (exceptions.UserError, ImportError, ValueError) as error:
-        message = f"The model `{settings.model}` cannot be used: {error}\n{HOW_TO_CHOOSE}"
+        cause = str(error).partition(" or pass it via")[0]  # the rest is advice for programmers
+        message = f"The model `{settings.model}` cannot be used: {cause}\n{HOW_TO_CHOOSE}"
         raise AnalyticsError(Code.BAD_ARGUMENT, message) from None
 
 
@@ -54,7 +55,7 @@ class Metered(WrapperModel):
 
     def __init__(self, model: Model, settings: Settings, emit: Emit) -> None:
         super().__init__(model)
-        self.product, self._emit = settings, emit
+        self.app_settings, self._emit = settings, emit
         by_provider = model.system == "ollama"
         self.small = by_provider if settings.small_model is None else settings.small_model
         self.input_tokens = self.output_tokens = 0
@@ -89,7 +90,7 @@ class Metered(WrapperModel):
         model_settings: ModelSettings | None,
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
-        if self.input_tokens + self.output_tokens >= (budget := self.product.token_budget):
+        if self.input_tokens + self.output_tokens >= (budget := self.app_settings.token_budget):
             advice = "Ask a narrower question, or raise --token-budget."
             raise RunFailed("budget", f"The run spent its budget of {budget:,} tokens. {advice}")
         for pause in RETRY_SECONDS:
@@ -103,7 +104,7 @@ class Metered(WrapperModel):
         return await self._traced(messages, model_settings, model_request_parameters)
 
     async def _traced(self, messages: list[ModelMessage], *options: Any) -> ModelResponse:
-        with tracing.observe(self.product, "generation", "model") as span:
+        with tracing.observe(self.app_settings, "generation", "model") as span:
             span.facts(model=self.model_name, model_parameters=self.request_settings)
             response = await super().request(messages, *options)
             usage = response.usage

@@ -11,6 +11,7 @@ from analytics_agent.agent.events import Result, RunFailed
 from analytics_agent.agent.models import Metered
 from analytics_agent.agent.steps import Steps
 from analytics_agent.agent.verification import Check, Draft
+from analytics_agent.reports.wording import shortened
 
 _ATTEMPTS = 3
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_CHARACTERS = 12, 6, 160
@@ -79,7 +80,8 @@ class QueryWriter:
 
 def _markdown(reply: dict[str, Any]) -> str:
     def line(cells: list[Any]) -> str:
-        texts = (" ".join(str(cell).split())[:_SHOWN_CHARACTERS] for cell in cells[:_SHOWN_COLUMNS])
+        shown = ("NULL" if cell is None else str(cell) for cell in cells[:_SHOWN_COLUMNS])
+        texts = (shortened(text, _SHOWN_CHARACTERS) for text in shown)
         return "| " + " | ".join(_MARKUP.sub(r"\\\g<0>", text) for text in texts) + " |"
 
     columns, rows = reply["columns"], reply["rows"][:_SHOWN_ROWS]

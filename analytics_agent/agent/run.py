@@ -115,7 +115,7 @@ class Run:
             check = await self._check(draft := rest)
         if not check.blocked:
             return draft
-        message = "The answer held figures that no result supports, so it is withheld."
+        message = "The latest draft held figures that no result supports, so it is withheld."
         raise RunFailed("unverified", f"{message} Ask again, or ask something narrower.")
 
     async def _check(self, draft: Draft) -> Check:

@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -11,9 +12,25 @@ COMMANDS = """demo serve web ask chat sql load sessions runs artifacts report ve
     clean prune""".split()
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("analytics-agent"))
+        raise typer.Exit
+
+
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Read-only analytics on a folder of data files, with proof."""
+
+
 def build_app(names: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(help="Read-only analytics on a folder of data files, with proof.")(lambda: None)
+    app.callback()(_program)
     for name in names:
         command = import_module(f"{__name__}.{name}").command
         if isinstance(command, typer.Typer):

@@ -1,17 +1,22 @@
-import csv
 import io
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, BinaryIO, Literal, TypeAlias
 
 import typer
+from rich.filesize import decimal
 
 from analytics_agent import runtime
 from analytics_agent.cli.options import Folder, with_settings
+from analytics_agent.cli.terminal import aside, console, table
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.ledger.records import Artifact, ArtifactKind
+from analytics_agent.reports.tables import without_formulas, write_csv
+from analytics_agent.reports.wording import counted
 from analytics_agent.settings import Settings
+
+Form: TypeAlias = Literal["table", "csv", "bytes"]
 
 
 @with_settings()
@@ -39,25 +44,24 @@ async def command(
             return
         artifact = await ledger.get(Artifact, workspace.id, artifact_id)
         path = await opened.services.artifacts.path(artifact)
-    form = "bytes" if original else _form(artifact)
+    form: Form = "bytes" if original else _form(artifact)
     if output is None and sys.stdout.isatty():
         raise AnalyticsError(Code.BAD_ARGUMENT, "Say where to write it, as with `--output .`.")
     if output is None:
-        _export(path, form, sys.stdout.buffer)
+        _export(path, form, sys.stdout.buffer, "utf-8")
         return
     if output.is_dir():
         name = Path(Path(artifact.name).name)
         output /= name.with_suffix(".csv") if form == "table" else name
     with _create(output) as file:
-        _export(path, form, file)
+        _export(path, form, file, "utf-8-sig")  # without the mark, Excel garbles accents
     typer.echo(output)
 
 
 def _list(artifacts: list[Artifact], total: int) -> None:
-    from rich.filesize import decimal
-
-    from analytics_agent.cli.terminal import aside, console, table
-
+    if not total:
+        console.print("No artifacts yet. Charts, reports and large results are kept as such.")
+        return
     rows = [
         (
             one.id,
@@ -72,13 +76,7 @@ def _list(artifacts: list[Artifact], total: int) -> None:
     shown.columns[0].no_wrap = shown.columns[1].no_wrap = True
     console.print(shown)
     more = "; --last shows more" if len(rows) < total else ""
-    aside.print(f"{len(rows):,} of {total:,} artifacts{more}", style="dim")
-
-
-def _form(artifact: Artifact) -> Literal["table", "csv", "bytes"]:
-    if artifact.kind == "table":
-        return "table"
-    return "csv" if artifact.media_type == "text/csv" else "bytes"
+    aside.print(f"{len(rows):,} of {counted(total, 'artifact')}{more}", style="dim")
 
 
 def _create(path: Path) -> BinaryIO:
@@ -89,31 +87,21 @@ def _create(path: Path) -> BinaryIO:
         raise AnalyticsError(Code.BAD_ARGUMENT, message) from None
 
 
-def _export(path: Path, form: str, out: BinaryIO) -> None:
+def _export(path: Path, form: Form, out: BinaryIO, encoding: str) -> None:
     from analytics_agent.gateway import spills
-    from analytics_agent.reports.tables import write_csv
 
     if form == "table":
-        text = io.TextIOWrapper(out, "utf-8", newline="")
+        text = io.TextIOWrapper(out, encoding, newline="")
         write_csv(text, spills.read(path, limit=0).columns, spills.batches(path))
         text.detach()
     elif form == "csv":
-        out.write(_without_formulas(path.read_bytes()))
+        out.write(without_formulas(path.read_bytes()))
     else:
         with path.open("rb") as file:
             shutil.copyfileobj(file, out)
 
 
-def _without_formulas(content: bytes) -> bytes:
-    """A CSV file that code wrote, unchanged unless a spreadsheet would run one of its cells."""
-    from analytics_agent.reports.tables import write_csv
-
-    def parsed(text: str) -> list[list[str]]:
-        return list(csv.reader(io.StringIO(text, newline="")))
-
-    csv.field_size_limit(len(content) + 2)
-    rows, safe = parsed(content.decode("utf-8-sig", "surrogateescape")) or [[]], io.StringIO()
-    write_csv(safe, rows[0], [[list(row) for row in rows[1:]]])
-    if parsed(safe.getvalue()) == rows:
-        return content
-    return safe.getvalue().encode("utf-8", "surrogateescape")
+def _form(artifact: Artifact) -> Form:
+    if artifact.kind == "table":
+        return "table"
+    return "csv" if artifact.media_type == "text/csv" else "bytes"

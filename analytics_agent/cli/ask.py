@@ -1,16 +1,15 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from datetime import datetime
-from importlib.util import find_spec
 from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from analytics_agent import runtime
+from analytics_agent import extras, runtime
 from analytics_agent.cli.options import Folder, with_settings
-from analytics_agent.errors import AnalyticsError, Code
+from analytics_agent.cli.terminal import aside
 from analytics_agent.settings import Settings
 
 if TYPE_CHECKING:
@@ -42,9 +41,7 @@ async def command(
 
 @asynccontextmanager
 async def open_analyst(folder: Path, settings: Settings) -> "AsyncIterator[Analyst]":
-    if not find_spec("pydantic_ai"):
-        how = "Run `uv sync --extra agent` in the checkout, or `uv tool install '.[agent]'`."
-        raise AnalyticsError(Code.UNAVAILABLE, f"The agent needs the `agent` extra. {how}")
+    extras.require("agent")
     from analytics_agent.agent import models
     from analytics_agent.agent.analyst import Analyst
 
@@ -56,7 +53,6 @@ async def open_analyst(folder: Path, settings: Settings) -> "AsyncIterator[Analy
 async def answer(analyst: "Analyst", question: str, name: str, as_json: bool = False) -> "Done":
     from analytics_agent.agent.events import Done, Status
     from analytics_agent.cli import transcript
-    from analytics_agent.cli.terminal import aside
 
     spinner = aside.status("")
     async with aclosing(analyst.ask(question, name)) as events:

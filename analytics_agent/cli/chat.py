@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from analytics_agent.cli.ask import AGENT_SETTINGS, Session, answer, new_name, open_analyst
 from analytics_agent.cli.options import Folder, with_settings
+from analytics_agent.cli.terminal import aside, printable
 from analytics_agent.errors import AnalyticsError
 from analytics_agent.settings import Settings
 
@@ -12,8 +13,6 @@ from analytics_agent.settings import Settings
 @with_settings(*AGENT_SETTINGS)
 async def command(settings: Settings, folder: Folder, session: Session = None) -> None:
     """Talk with the analyst agent. Ctrl-C stops an answer; Ctrl-D or `exit` leaves."""
-    from analytics_agent.cli.terminal import aside, printable
-
     name = session or new_name()
     async with open_analyst(folder, settings) as analyst:
         asyncio.get_running_loop().add_signal_handler(signal.SIGINT, analyst.stop, name)

@@ -1,19 +1,17 @@
 from collections.abc import Mapping
 
 import typer
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 
 from analytics_agent import runtime
 from analytics_agent.cli.options import Folder, with_settings
+from analytics_agent.cli.terminal import aside, console, printable, table
 from analytics_agent.settings import Settings
 
 
 @with_settings()
 async def command(settings: Settings, folder: Folder) -> None:
     """Load every file now, and show how each was read."""
-    from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
-
-    from analytics_agent.cli.terminal import aside, console, printable, table
-
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     bars = Progress(*columns, console=aside, transient=True, disable=not aside.is_terminal)
     shown: dict[str, TaskID] = {}

@@ -6,6 +6,7 @@ import typer
 
 from analytics_agent import runtime
 from analytics_agent.cli.options import Folder, with_settings
+from analytics_agent.cli.terminal import aside, printable
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.settings import Settings
 
@@ -31,9 +32,10 @@ async def command(
     ] = None,
 ) -> None:
     """Export a session as one file, with every figure linked to its proof."""
-    from analytics_agent.cli.terminal import aside, printable
     from analytics_agent.runtime.proof.trail import latest_with_claims
 
+    if text and output and output.resolve() == Path(text.name).resolve():
+        raise AnalyticsError(Code.BAD_ARGUMENT, "`--output` is the text itself. Name another file.")
     draft = _decoded(text.read()) if text else ""
     format = format or ("markdown" if output and output.suffix.lower() == ".md" else "html")
     async with runtime.open_runtime([folder], settings) as opened:

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -33,6 +34,8 @@ async def command(
 
     access = Access(folders or [Path.cwd()], settings, shared=http)
     if not http:
+        if sys.stdin.isatty():
+            print("Waiting for an MCP host on standard input. Ctrl-D leaves.", file=sys.stderr)
         await AnalyticsServer(access).run_stdio_async()
         return
 

@@ -1,9 +1,13 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.padding import Padding
 
 from analytics_agent import runtime
 from analytics_agent.cli.options import Folder, with_settings
+from analytics_agent.cli.terminal import aside, console, printable, table
+from analytics_agent.ledger.records import Artifact, Evidence, Execution
+from analytics_agent.reports.wording import counted
 from analytics_agent.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,7 +24,6 @@ async def command(
     as_json: Annotated[bool, typer.Option("--json", help="Whole records, as JSON.")] = False,
 ) -> None:
     """List a folder's sessions, or show what one of them did."""
-    from analytics_agent.cli.terminal import aside
     from analytics_agent.runtime.proof.trail import Trail, list_sessions, trail_of
 
     async with runtime.open_runtime([folder], settings) as opened:
@@ -41,8 +44,6 @@ async def command(
 
 
 def _show_sessions(page: "SessionList") -> None:
-    from analytics_agent.cli.terminal import console, table
-
     if not page.total:
         console.print("No session has been opened on this folder yet.")
         return
@@ -58,7 +59,7 @@ def _show_sessions(page: "SessionList") -> None:
         for one in page.sessions
     ]
     shown = table(
-        ["session", "opened", "client", "runs", "claims", "status"],
+        ["session", "opened", "client", "executions", "claims", "status"],
         rows,
         ["text", "text", "text", "bigint", "bigint"],
     )
@@ -67,10 +68,6 @@ def _show_sessions(page: "SessionList") -> None:
 
 
 def _show_trail(trail: "Trail") -> None:
-    from rich.padding import Padding
-
-    from analytics_agent.cli.terminal import console, printable
-
     session = trail.session
     about = f"{session.id}: {session.client}, {session.mode}, {session.analysis_design}"
     console.print(printable(about), style="bold")
@@ -87,9 +84,7 @@ def _show_trail(trail: "Trail") -> None:
 
 
 def described(step: "Step") -> list[str]:
-    from analytics_agent.ledger.records import Artifact, Evidence, Execution
-    from analytics_agent.reports.report import counted
-
+    """A headline, then the details."""
     if isinstance(step, Execution):
         rows = f", {counted(step.result.row_count, 'row')}" if step.result else ""
         parent = f", for {step.parent_id}" if step.parent_id else ""

@@ -5,6 +5,9 @@ import typer
 
 from analytics_agent import runtime
 from analytics_agent.cli.options import Folder, with_settings
+from analytics_agent.cli.terminal import aside, console, printable, table
+from analytics_agent.reports.tables import write_csv, write_json
+from analytics_agent.reports.wording import counted
 from analytics_agent.settings import Settings
 
 Format = Annotated[
@@ -22,8 +25,6 @@ async def command(
     max_rows: Annotated[int, typer.Option(min=0, help="For a table; CSV and JSON have all.")] = 200,
 ) -> None:
     """Run one query through the gateway."""
-    from analytics_agent.cli.terminal import aside, console, printable, table
-    from analytics_agent.reports.tables import write_csv, write_json
     from analytics_agent.runtime.artifacts import row_batches
 
     output = output or ("table" if sys.stdout.isatty() else "csv")
@@ -36,7 +37,7 @@ async def command(
     if output == "table":
         console.print(table(result.columns, result.rows, result.types))
         cut = " (cut: --format csv gives all)" if result.truncated else ""
-        aside.print(f"{result.row_count:,} rows{cut}, {execution.id}", style="dim")
+        aside.print(f"{counted(result.row_count, 'row')}{cut}, {execution.id}", style="dim")
     elif output == "csv":
         write_csv(sys.stdout, result.columns, batches)
     else:

@@ -7,6 +7,7 @@ from rich.syntax import Syntax
 
 from analytics_agent.agent.events import Code, Done, Event, Result, Status, Text
 from analytics_agent.cli.terminal import aside, console, printable, table
+from analytics_agent.reports.wording import counted
 
 _SHOWN_ROWS, _SHOWN_CHARACTERS = 10, 200
 
@@ -39,16 +40,12 @@ def summary(done: Done) -> str:
     parts = [
         done.outcome,
         done.route != done.outcome and done.route,
-        checked and _counted(checked, "checked figure"),
-        _counted(done.steps, "step"),
-        _counted(done.input_tokens + done.output_tokens, "token"),
+        checked and counted(checked, "checked figure"),
+        counted(done.steps, "step"),
+        counted(done.input_tokens + done.output_tokens, "token"),
         f"{done.seconds:.1f} s",
     ]
     return ", ".join(str(part) for part in parts if part)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _markdown(out: Console, text: str) -> None:

@@ -1,9 +1,12 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.table import Table
+from rich.text import Text
 
 from analytics_agent import runtime
 from analytics_agent.cli.options import Folder, with_settings
+from analytics_agent.cli.terminal import console, printable
 from analytics_agent.settings import Settings
 
 if TYPE_CHECKING:
@@ -37,11 +40,6 @@ async def command(
 
 
 def _show(outcome: "Verification") -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    from analytics_agent.cli.terminal import console, printable
-
     lines = Table.grid(padding=(0, 2))
     lines.add_column(no_wrap=True)
     lines.add_column(overflow="fold")

@@ -1,12 +1,11 @@
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
 import typer
 
+from analytics_agent import extras
 from analytics_agent.cli.options import Folder, with_settings
-from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.settings import Settings
 
 
@@ -16,10 +15,8 @@ async def command(
     folder: Folder = Path(),
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8751,
 ) -> None:
-    """Open a page with the data, the agent, an SQL editor and the trail."""
-    if not find_spec("fastapi"):
-        message = "The web page is an extra. From a clone: uv tool install '.[agent,web]'"
-        raise AnalyticsError(Code.UNAVAILABLE, message)
+    """Serve a page with the data, the agent, an SQL editor and the trail."""
+    extras.require("web")
     from analytics_agent.server.listening import address, listen, server_for, token_of
     from analytics_agent.web.app import web_app
 

@@ -1,10 +1,10 @@
 """Tries each part of an installation, and says what to do about those that fail."""
 
-import importlib.util
 import shutil
 import tempfile
 from pathlib import Path
 
+from analytics_agent import extras
 from analytics_agent.errors import AnalyticsError, unavailable_disk
 from analytics_agent.records import Record
 from analytics_agent.runtime.services import Services, open_services
@@ -35,8 +35,8 @@ async def examine(settings: Settings) -> list[Symptom]:
         disk,
         *database,
         Symptom(part="Python sandbox", finding=backend.name + advice),
-        Symptom(part="Agent", finding=_extra("agent", "pydantic_ai") or _model(settings)),
-        Symptom(part="Web page", finding=_extra("web", "fastapi") or "installed"),
+        Symptom(part="Agent", finding=extras.missing("agent") or _model(settings)),
+        Symptom(part="Web page", finding=extras.missing("web") or "installed"),
     ]
 
 
@@ -73,10 +73,6 @@ async def _database(services: Services) -> list[Symptom]:
             healthy=stored_mb < 0.95 * limit_mb,
         ),
     ]
-
-
-def _extra(name: str, module: str) -> str | None:
-    return None if importlib.util.find_spec(module) else f"needs the extra `{name}`"
 
 
 def _model(settings: Settings) -> str:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
+from analytics_agent import extras
 from analytics_agent.agent.conversations import Conversations, RunRecord
 from analytics_agent.agent.events import Event
 from analytics_agent.errors import AnalyticsError, Code
@@ -28,13 +29,8 @@ class Runs:
 
     async def analyst(self) -> "Analyst":
         """Fails, saying what to do, without the `agent` extra or a model."""
-        try:
-            module = await asyncio.to_thread(
-                importlib.import_module, "analytics_agent.agent.analyst"
-            )
-        except ModuleNotFoundError:
-            message = "The agent is not installed. From a clone:\n  uv tool install '.[agent,web]'"
-            raise AnalyticsError(Code.UNAVAILABLE, message) from None
+        extras.require("agent")
+        module = await asyncio.to_thread(importlib.import_module, "analytics_agent.agent.analyst")
         opened = await self._access.open()
         self._analyst = self._analyst or module.Analyst(opened, self._model)
         return self._analyst

@@ -40,4 +40,4 @@ def test_without_the_extra_ask_says_how_to_install_it(folder, settings):
     )
     command = [sys.executable, "-c", program, "ask", folder, "Total?"]
     asked = subprocess.run(command, env=settings.environment(), capture_output=True, text=True)
-    assert asked.returncode == 1 and "--extra agent" in asked.stderr
+    assert asked.returncode == 1 and "[agent,web]" in asked.stderr

@@ -13,5 +13,5 @@ async def test_artifacts_are_listed_and_exported_with_text_kept_as_text(
     assert cli("artifacts", folder, file_id).stdout == "x\n'=2+2\n"
     assert cli("artifacts", folder, file_id, "--original").stdout == "x\n=2+2\n"
     cli("artifacts", folder, table_id, "-o", tmp_path, check=True)
-    assert (tmp_path / "result.csv").read_text() == "note,amount\n'=1+1,-2.5\n"
+    assert (tmp_path / "result.csv").read_text() == "\ufeffnote,amount\n'=1+1,-2.5\n"
     assert "File exists" in cli("artifacts", folder, table_id, "-o", tmp_path).stderr

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from importlib.metadata import version
 
 from analytics_agent.cli import COMMANDS
 from analytics_agent.cli.terminal import console, table
@@ -10,6 +11,10 @@ from benchmarks.stock import free_port
 def test_help_lists_every_command(cli):
     shown = cli("--help").stdout
     assert [name for name in COMMANDS if f" {name} " not in shown] == []
+
+
+def test_the_version_is_shown(cli):
+    assert cli("--version").stdout.strip() == version("analytics-agent")
 
 
 def test_sql_writes_every_row_as_csv_in_which_no_text_is_a_formula(cli, folder):
@@ -48,6 +53,12 @@ def test_load_goes_on_past_a_bad_file_and_names_it(cli, folder):
     assert done.returncode == 1
     assert "items.csv" in done.stdout
     assert "BAD_FILE: `bad.csv`, line 2" in done.stderr
+
+
+def test_a_report_is_not_saved_over_its_own_text(cli, folder, tmp_path):
+    (draft := tmp_path / "draft.md").write_text("Mine.")
+    assert "BAD_ARGUMENT" in cli("report", folder, "--text", draft, "-o", draft).stderr
+    assert draft.read_text() == "Mine."
 
 
 def test_the_demo_shows_each_promise_being_kept(cli):

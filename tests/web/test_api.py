@@ -92,6 +92,11 @@ async def test_a_download_has_every_row_and_no_formula(api):
     assert content == "\ufeffn,text\r\n" + "".join(f'{n},"\'=é\r\n"\r\n' for n in range(1, 1001))
 
 
+async def test_a_csv_file_that_code_wrote_is_saved_with_no_formula(api, session):
+    kept = await session.keep(b"x\n=2+2\n", "file", "x.csv", "text/csv")
+    assert (await api.get(f"artifacts/{kept.id}")).content == b"x\r\n'=2+2\r\n"
+
+
 async def test_an_html_artifact_is_only_ever_a_download(api, session):
     kept = await session.keep(b"<script>alert(1)</script>", "file", "x.html", "text/html")
     reply = await api.get(f"artifacts/{kept.id}")
@@ -147,5 +152,5 @@ async def test_a_blank_question_is_refused(api):
 
 
 async def test_without_the_agent_extra_ask_says_how_to_install_it(api, monkeypatch):
-    monkeypatch.setitem(sys.modules, "analytics_agent.agent.analyst", None)
+    monkeypatch.setitem(sys.modules, "pydantic_ai", None)
     assert "uv tool install" in (await api.get("agent")).json()["obstacle"]

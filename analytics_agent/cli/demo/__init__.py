@@ -11,6 +11,5 @@ async def command(settings: Settings) -> None:
     from analytics_agent.cli.demo.tour import tour
 
     folder = settings.home / "demo"
-    folder.mkdir(parents=True, exist_ok=True)
     generate(folder)
     await tour(folder, settings.model_copy(update={"attach": None}))

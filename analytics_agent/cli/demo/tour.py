@@ -1,5 +1,6 @@
 """The demo's steps. Every figure and message that they show is the server's own reply."""
 
+import os
 import shlex
 import sys
 from decimal import Decimal
@@ -11,6 +12,7 @@ from mcp.types import TextContent
 from rich.padding import Padding
 
 from analytics_agent import runtime
+from analytics_agent.cli.sessions import described
 from analytics_agent.cli.terminal import console, table
 from analytics_agent.database import programs
 from analytics_agent.errors import AnalyticsError, Code
@@ -21,10 +23,11 @@ SELECT payment_type, count(*) AS payments, sum(payment_value) AS paid
 FROM olist_order_payments_dataset GROUP BY 1 ORDER BY paid DESC"""
 _FANNED_OUT = """\
 SELECT sum(p.payment_value) AS paid
-FROM olist_order_payments_dataset p JOIN olist_order_items_dataset i USING (order_id)"""
+FROM olist_order_payments_dataset p
+JOIN olist_order_items_dataset i USING (order_id)"""
 _CORRECTED = """\
 SELECT sum(p.payment_value) AS paid FROM olist_order_payments_dataset p
-WHERE EXISTS (SELECT FROM olist_order_items_dataset i WHERE i.order_id = p.order_id)"""
+WHERE p.order_id IN (SELECT order_id FROM olist_order_items_dataset)"""
 
 
 async def tour(folder: Path, settings: Settings) -> None:
@@ -131,7 +134,7 @@ class _Tour:
         chart = await self._call("create_chart", execution_id=execution_id)
         text = f"{claim}\n\n![Paid, by payment type]({chart['artifact_id']})"
         report = await self._call("export_report", title="Payments in a synthetic shop", text=text)
-        _show(f"{report['status']}: {report['path']}")
+        console.print(f"  {report['status']}: {report['path']}", soft_wrap=True)
 
     async def _call(self, tool: str, /, **arguments: object) -> dict[str, Any]:
         result = await self._client.call_tool(tool, {**arguments, **self._session})
@@ -142,16 +145,17 @@ class _Tour:
 
 
 async def _show_trail(folder: Path, settings: Settings, session_id: str) -> None:
-    from analytics_agent.cli.sessions import described as described
-
     _heading("All of it is in the ledger, the refusal too")
     async with runtime.open_runtime([folder], settings) as opened:
         trail = await runtime.trail_of(await opened.workspace(), session_id)
     _show(table(["record", "what"], [(step.id, described(step)[0]) for step in trail.steps]))
     console.print("\nNext:")
-    for command in (f"sessions {{}} {session_id}", "web {}"):
-        line = f"  analytics-agent {command.format(shlex.quote(str(folder)))}"
-        console.print(line, style="cyan", soft_wrap=True)
+    # In a clone, the program is on the path only within `uv run`.
+    program = (
+        "uv run analytics-agent" if "UV_RUN_RECURSION_DEPTH" in os.environ else "analytics-agent"
+    )
+    for arguments in (["sessions", str(folder), session_id], ["web", str(folder)]):
+        console.print(f"  {program} {shlex.join(arguments)}", style="cyan", soft_wrap=True)
 
 
 def _heading(text: str) -> None:

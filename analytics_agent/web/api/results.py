@@ -6,7 +6,7 @@ from collections.abc import Coroutine, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Body, Query, Request
+from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.responses import FileResponse, StreamingResponse
 from starlette.requests import ClientDisconnect
 
@@ -15,7 +15,7 @@ from analytics_agent.errors import AnalyticsError, Code, unavailable_disk
 from analytics_agent.gateway.results import Cell, Result
 from analytics_agent.ledger.records import Artifact, Execution, SourceVersion
 from analytics_agent.records import Record
-from analytics_agent.reports.tables import write_csv
+from analytics_agent.reports.tables import without_formulas, write_csv
 from analytics_agent.runtime.artifacts import row_batches
 from analytics_agent.runtime.proof.trail import sources_of
 from analytics_agent.runtime.session import Session
@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 _PAGE_ROWS = 200
 _CELL_CHARACTERS = 2_000
+_BYTES = "application/octet-stream"
 _DOWNLOAD = {"Content-Disposition": "attachment"}
 
 router = APIRouter()
@@ -89,12 +90,15 @@ async def chart(page: ThePage, execution_id: str) -> dict[str, Any]:
 
 
 @router.get("/artifacts/{artifact_id}")
-async def artifact(page: ThePage, artifact_id: str) -> FileResponse:
+async def artifact(page: ThePage, artifact_id: str) -> Response:
     """Always as plain bytes to save, so that HTML or SVG can never run in the page's origin."""
     workspace = await page.workspace()
     found = await workspace.services.ledger.get(Artifact, workspace.id, artifact_id)
     path = await workspace.services.artifacts.path(found)
-    return FileResponse(path, media_type="application/octet-stream", headers=_DOWNLOAD)
+    if found.media_type == "text/csv":
+        content = await asyncio.to_thread(lambda: without_formulas(path.read_bytes()))
+        return Response(content, media_type=_BYTES, headers=_DOWNLOAD)
+    return FileResponse(path, media_type=_BYTES, headers=_DOWNLOAD)
 
 
 async def _found(page: Page, execution_id: str) -> tuple[Session, Execution]:

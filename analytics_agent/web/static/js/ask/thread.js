@@ -12,13 +12,13 @@ export function thread(name, scroller, onBusy) {
   const element = h(".runs");
   const runs = [];
   const left = new AbortController();
-  const trailing = trail(scroller, element);
+  const scrolling = keepInSight(scroller, element);
 
   /** Draws the runs that are not yet drawn to their end. */
   async function follow() {
     if (runs.length && !runs.at(-1).ended) runs.pop();
     element.replaceChildren(...runs.map((run) => run.element));
-    trailing.resume();
+    scrolling.resume();
     onBusy(true);
     const stream = events("conversation/events", { name, skip_runs: runs.length }, left.signal);
     try {
@@ -40,21 +40,21 @@ export function thread(name, scroller, onBusy) {
 
   function leave() {
     left.abort();
-    trailing.stop();
+    scrolling.stop();
   }
 
   return { element, follow, leave };
 }
 
 /** Keeps what is new in sight, but never past an answer's start, until the reader takes over. */
-function trail(scroller, content) {
-  let trailing = true;
-  scroller.onwheel = scroller.onpointerdown = scroller.onkeydown = () => (trailing = false);
+function keepInSight(scroller, content) {
+  let following = true;
+  scroller.onwheel = scroller.onpointerdown = scroller.onkeydown = () => (following = false);
   const observer = new ResizeObserver(() => {
-    if (!trailing) return;
+    if (!following) return;
     const answer = content.lastElementChild?.querySelector(".answer");
     scroller.scrollTop = answer ? answer.offsetTop - ABOVE_ANSWER_PX : scroller.scrollHeight;
   });
   observer.observe(content);
-  return { resume: () => (trailing = true), stop: () => observer.disconnect() };
+  return { resume: () => (following = true), stop: () => observer.disconnect() };
 }

@@ -7,7 +7,6 @@ import { arrange } from "./layout.js";
 
 const [HEAD, ROW, LANE, GAP_X, GAP_Y, MARGIN] = [32, 22, 4, 60, 18, 28];
 const FORK = 8;
-const CHARACTER = 6.7;
 const MAX_CHARACTERS = 36;
 
 export function joinPicture(joins) {
@@ -40,8 +39,17 @@ export function joinPicture(joins) {
 const cut = (text) =>
   text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text;
 const tall = (node) => (node.name ? HEAD + ROW * node.keys.size + 6 : LANE);
-const wide = (node) =>
-  node.name ? Math.max(cut(node.name).length, ...[...node.keys].map((key) => cut(key).length)) : 0;
+const wide = ({ name, keys }) =>
+  name
+    ? Math.max(measured(name, "600 12.5px"), ...[...keys].map((key) => measured(key, "12px")))
+    : 0;
+
+/** Measured, since the font is whichever the system has. */
+function measured(text, style) {
+  const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+  ruler.font = `${style} ${getComputedStyle(document.body).fontFamily}`;
+  return ruler.measureText(cut(text)).width;
+}
 
 /** Gives each node its x, y and width, and the picture its size. */
 function place(columns) {
@@ -51,7 +59,7 @@ function place(columns) {
   const height = Math.max(...heights);
   let x = MARGIN;
   columns.forEach((column, at) => {
-    const width = Math.max(...column.map(wide)) * CHARACTER + 26;
+    const width = Math.max(...column.map(wide)) + 24;
     let y = MARGIN + (height - heights[at]) / 2;
     for (const node of column) {
       Object.assign(node, { x, y, width });
