@@ -1,9 +1,9 @@
 """Rows of text cells, from a text file or a sheet alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import numpy.typing as npt
@@ -37,10 +37,14 @@ class Grid:
     """The line on which each row starts."""
     widths: npt.NDArray[np.int64]
     """How many cells each row has in the file."""
+    empty_lines: Sequence[int] = ()
+    """Those among the rows as they were read. As rows, they would cost a cell in each column."""
 
     @classmethod
     def of(cls, rows: Sequence[Row], width: int) -> Self:
         """Cells beyond the width are joined in one more column."""
+        empty_lines = [row.line for row in rows if not row.cells]
+        rows = [row for row in rows if row.cells]
         cells = [
             row.cells
             if len(row.cells) <= width
@@ -53,7 +57,8 @@ class Grid:
         ]
         columns += [pa.nulls(len(rows), pa.string())] * (width + 1 - len(columns))
         lines = np.array([row.line for row in rows], np.int64)
-        return cls(columns, lines, np.array([len(row.cells) for row in rows], np.int64))
+        widths = np.array([len(row.cells) for row in rows], np.int64)
+        return cls(columns, lines, widths, empty_lines)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -82,6 +87,24 @@ class Grid:
             Row(int(line), [cell or "" for cell in row])
             for line, row in zip(self.lines, cells, strict=True)
         ]
+
+
+class Opened(Protocol):
+    """A text file or a sheet, opened for one reading."""
+
+    head: list[Row]
+    """Its first rows, from which the layout is found."""
+    separator: str
+    """Empty for a sheet."""
+    trim: bool
+    starts_rows_with_quotes: bool
+    real_numbers: set[int]
+    """The columns so far in which numbers are stored as numbers."""
+
+    @property
+    def fraction_read(self) -> float: ...
+    def fingerprint(self) -> str: ...
+    def grids(self, width: int) -> Iterator[Grid]: ...
 
 
 def flags(mask: pa.Array) -> npt.NDArray[np.bool_]:

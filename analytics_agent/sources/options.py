@@ -29,6 +29,8 @@ class ReadOptions(Record):
     """The line on which the table starts, header included."""
     header_rows: int | None = Field(None, ge=0, le=10)
     """How many rows hold the column names; 0 if none does."""
+    row_names: bool | None = None
+    """Whether each row starts with a name that has no heading, as R writes them."""
     last_line: int | None = Field(None, ge=1)
     """The line of the last row; nothing up to it is taken for a footer or a total."""
     skip_lines: list[int] = Field(default_factory=list, max_length=1000)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, Protocol
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow as pa
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.sources.discovery import Source
 from analytics_agent.sources.files import open_inside
-from analytics_agent.sources.grid import Grid, Row
+from analytics_agent.sources.grid import Grid, Opened
 from analytics_agent.sources.layout.body import Body
 from analytics_agent.sources.layout.head import find_layout
 from analytics_agent.sources.names import column_names
@@ -19,24 +19,10 @@ from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.passes import Progress, Retyped, named_field
 from analytics_agent.sources.values.cells import Cells
 from analytics_agent.sources.values.choices import Choice, choose, report
-from analytics_agent.sources.values.columns import Column, kinds, usual_kind
+from analytics_agent.sources.values.columns import Column
+from analytics_agent.sources.values.kinds import kinds, usual_kind
 
 _SAMPLE_ROWS = 30
-
-
-class Opened(Protocol):
-    """A text file or a sheet, opened for one reading."""
-
-    head: list[Row]
-    separator: str
-    trim: bool
-    real_numbers: set[int]
-    """The columns so far in which numbers are stored as numbers."""
-
-    @property
-    def fraction_read(self) -> float: ...
-    def fingerprint(self) -> str: ...
-    def grids(self, width: int) -> Iterator[Grid]: ...
 
 
 class TabularReader:
@@ -53,7 +39,7 @@ class TabularReader:
 
     def names(self) -> list[str]:
         with self._opened(Notices()) as opened:
-            layout = find_layout(opened.head, self._options, Notices())
+            layout = find_layout(opened, self._options, Notices())
         used = [
             at for at, kind in enumerate(layout.kinds) if kind != "missing" or layout.headers[at]
         ]
@@ -61,7 +47,7 @@ class TabularReader:
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
         with self._opened(progress.notices) as opened:
-            layout = find_layout(opened.head, self._options, progress.notices)
+            layout = find_layout(opened, self._options, progress.notices)
             width = len(layout.headers)
             columns = self._columns(layout.headers, opened.trim)
             body = Body(layout, self._options, lambda: self._read_again(width))
@@ -118,7 +104,7 @@ class TabularReader:
         for at in opened.real_numbers & set(range(len(columns))):
             columns[at].has_real_numbers = True
         last = max((at for at, each in enumerate(columns) if each.header or each.filled), default=0)
-        return choose(columns[: last + 1], opened.separator, self._options)
+        return choose(columns[: last + 1], opened.separator)
 
 
 def _batch(

@@ -3,7 +3,6 @@ import gzip
 import pytest
 
 from analytics_agent.errors import AnalyticsError
-from analytics_agent.sources import limits
 from analytics_agent.sources.discovery import discover, stamp
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.reading import Retyped, read
@@ -14,6 +13,7 @@ MANY = b"id,note\n" + b"1,plain\n" * 999
 BAD = {
     "empty": (b"", "no header and no rows"),
     "blank": (b"\n,,\n", "no header and no rows"),
+    "blank at first": (b"\n" * 300 + MANY, "first 200 rows are empty"),
     "unclosed quote": (b'id,note\n1,ok\n2,"open\n3,lost\n', "line 3: a quote"),
     "quote closed by another": (b'id,note\n1,"open\n2,"x"\n', "line 2: a quote"),
     "late unclosed quote": (MANY + b'2,"open\n' + MANY, "line 1001: a quote"),
@@ -57,10 +57,16 @@ def test_a_file_past_a_limit_is_refused(make, cause):
         load(make())
 
 
-def test_a_file_that_expands_without_end_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 1 << 20)
+def test_a_file_that_expands_without_end_is_refused_before_its_rows_are_read():
+    bomb = gzip.compress(b"a,b\n1,2,too long\n") + gzip.compress(b"\n" * (1 << 20)) * 200
     with pytest.raises(AnalyticsError, match=r"^TOO_LARGE.*expands"):
-        load(gzip.compress(MANY * 1000), "data.csv.gz")
+        load(bomb, "data.csv.gz")
+
+
+def test_long_rows_are_handed_on_and_not_piled_up(tmp_path, small_blocks):
+    (tmp_path / "data.csv").write_text("id,note\n" + f"1,{'x' * 500}\n" * 200)
+    sizes = [len(batch) for batch in read(discover(tmp_path)[0], ReadOptions()).batches()]
+    assert (sum(sizes), max(sizes) < 20) == (200, True)
 
 
 def test_a_cell_larger_than_a_block_is_read_whole(small_blocks):

@@ -97,9 +97,33 @@ def test_a_clean_file_has_no_notice(content):
     assert load(content).notices == ""
 
 
-def test_a_header_that_is_one_name_short_is_explained():
-    with pytest.raises(AnalyticsError, match=r"line 2: this row has 3 cells.*row names"):
-        load("mpg\tcyl\nMazda\t21\t6\nFiat\t32\t4\n")
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ('"mpg","cyl"\n"Mazda",21,6\n"Fiat",32,4\n', {}),
+        ('"mpg" "cyl"\n"Mazda" 21 6\n"Fiat" 32 4\n', {}),
+        ("mpg\tcyl\nMazda\t21\t6\nFiat\t32\t4\n", {}),
+        ("mpg,cyl\nMazda,21,6\nFiat,32,4\n", {"row_names": True}),
+    ],
+)
+def test_the_row_names_that_r_writes_get_a_column(content, options):
+    loaded = load(content, **options)
+    assert loaded.names == ["row_name", "mpg", "cyl"]
+    assert loaded.rows == [("Mazda", 21, 6), ("Fiat", 32, 4)]
+    assert "`row_names`" in loaded.notices
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "mpg,cyl\nMazda,21,6\nFiat,32,4\n",
+        "name\tage\nAna\t21\t6\nBo\t32\t4\n",
+        '"make","mpg"\n"Fiat",21,6\n"Fiat",32,4\n',
+    ],
+)
+def test_a_short_header_shifts_no_column_without_evidence(content):
+    with pytest.raises(AnalyticsError, match=r"line 2: this row has 3 cells.*`row_names`"):
+        load(content)
 
 
 @pytest.mark.parametrize(
@@ -143,6 +167,11 @@ def test_a_header_that_is_one_name_short_is_explained():
         ("tag,n\n#a,1\n# b,2\n* c,3\n", ["tag", "n"], 3),
         ("#,name\n1,a\n2,b\n", ["column_1", "name"], 2),
         ("# x,y\n1,2\n3,4\n", ["x", "y"], 2),
+        ("# Name,City\nAna,Rome\nBo,Oslo\nCy,Bern\n", ["name", "city"], 3),
+        ("# Visits\n# Shop, Inc\n#\n# From\n# To\nday,n,m\n1,2,3\n", ["day", "n", "m"], 1),
+        ("product,36,38,40\nCoat,5,0,2\nHat,1,7,3\n", ["product", "_36", "_38", "_40"], 2),
+        ("Coat,36,38,40\nHat,1,7,3\n", ["column_1", "column_2", "column_3", "column_4"], 2),
+        ("land,x,y,All\nPeru,1,2,3\nChad,4,5,9\nAll,5,7,12\n", ["land", "x", "y", "all"], 2),
     ],
 )  # fmt: skip
 def test_the_header_and_the_rows_are_told_apart(content, names, row_count):

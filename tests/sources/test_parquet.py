@@ -1,10 +1,12 @@
 # ruff: noqa: E501
 import hashlib
 import io
+import json
 import uuid
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -66,6 +68,29 @@ def test_sparks_last_year_does_not_wrap_round():
     content = parquet({"at": [last]}, use_deprecated_int96_timestamps=True, store_schema=False)
     loaded = load(content, "data.parquet")
     assert (loaded["at"], loaded.fingerprint) == ([last], hashlib.sha256(content).hexdigest())
+
+
+def test_what_pandas_keeps_in_its_metadata_is_restored():
+    about = {
+        "index_columns": [
+            {"kind": "range", "name": "year", "start": 2020, "stop": 2024, "step": 2}
+        ],
+        "columns": [{"field_name": "quarter", "numpy_type": "period[Q-DEC]"}],
+    }
+    table = pa.table({"quarter": [217, None]}, metadata={"pandas": json.dumps(about)})
+    loaded = load(parquet(table, row_group_size=1), "data.parquet")
+    assert (loaded.names, loaded.rows) == (
+        ["quarter", "year"],
+        [(date(2024, 4, 1), 2020), (None, 2022)],
+    )
+
+
+async def test_duckdbs_intervals_and_endless_dates_are_read(folder, host):
+    rows = "SELECT interval '1 month 2 days 3.5 seconds' AS span, 'infinity'::date AS until"
+    duckdb.sql(rows).write_parquet(str(folder / "duck.parquet"))
+    assert await host.rows("SELECT span::interval, until FROM duck") == [
+        ["1 mon 2 days 00:00:03.5", None]
+    ]
 
 
 def test_partition_folders_become_typed_columns(tmp_path):

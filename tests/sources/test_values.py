@@ -28,6 +28,8 @@ def assert_same(got, expected):
         (["-23.551336655288804", "1.5"], [-23.551336655288804, 1.5]),
         (["1.5e10", "1e-05", "3", "-inf"], [1.5e10, 1e-5, 3.0, float("-inf")]),
         (["1.000000000000000056e-01", "2.5e+00"], [0.1, 2.5]),
+        (["1.125", "2"], [D("1.125"), D(2)]),
+        (["31/12/19", "31/12/20"], [date(2019, 12, 31), date(2020, 12, 31)]),
         (["6,718", "12"], [6718, 12]),
         (["1,234,567.5", "12,34,567"], [D("1234567.5"), D(1234567)]),
         (["1.234,5", "2,25"], [D("1234.5"), D("2.25")]),
@@ -83,8 +85,14 @@ def test_a_spelling_that_fits_every_cell_types_the_column(cells, values):
         (["2021-02-28", "2021-02-29"], "`2021-02-29` (line 3)"),
         (["2020-01-01 10:00:00", "2020-01-01 24:30:00"], "(line 3)"),
         (["2020-01-01 10:00:00", "2020-01-01 10:00:00Z"], "offset"),
-        (["2020-01-01 10:00 EST", "2020-01-01 10:00 PST"], ""),
+        (["2020-01-01 10:00 CST", "2020-01-01 10:00 IST"], ""),
         (["  padded ", "plain"], "spaces around `padded` (line 2)"),
+        (["(1994)", "(2001)"], "no negatives"),
+        (["24-01-05", "24-01-17"], "year may come first"),
+        (["$1.200", "$990"], "`decimal`"),
+        (["12.000", "1.249", "139"], "`decimal`"),
+        (["Jan-24", "Feb-24"], ""),
+        (["t", "f"], ""),
         (["USA", "usa"], "`USA` and `usa`"),
     ],
 )
@@ -102,6 +110,7 @@ def test_anything_else_stays_text_as_written(cells, notice):
         ("1.234", ";", "x", {}, "1.234"),
         ("1,234", ";", "x", {}, "1,234"),
         ("1,234", "\t", "x", {}, "1,234"),
+        ("$1,234", "\t", "x", {}, 1234),
         ("1.234", ",", "2,5", {}, "1.234"),
         ("1.234", ";", "2,5", {}, 1234),
         ("1,234", ";", "2,5", {}, D("1.234")),
@@ -162,6 +171,9 @@ def test_a_code_that_a_spreadsheet_rounded_is_no_number():
         ("16JAN2024:10:30:00", "2024-01-16 10:30:00"),
         ("2024/01/16 3:00:00 PM GMT+1", "2024-01-16 14:00:00+00:00"),
         ("2024/01/16 3:00:00 PM GMT+5:30", "2024-01-16 09:30:00+00:00"),
+        ("Jan  5 2024 10:00AM", "2024-01-05 10:00:00"),
+        ("July 5, 2024 at 10:00 AM PDT", "2024-07-05 17:00:00+00:00"),
+        ("1 200,50 руб.", "1200.50"),
         ("2024-01-16 10.50", "2024-01-16 10.50"),
         ("12:30.45", "12:30.45"),
         ("12.–", "12"),
@@ -172,8 +184,41 @@ def test_spellings_of_other_programs_and_countries(cell, value):
     assert str(column([cell])["v"][0]) == value
 
 
+@pytest.mark.parametrize(
+    ("name", "cells", "values"),
+    [
+        ("order_date", ["20240131", "NA"], [date(2024, 1, 31), None]),
+        ("order_date", ["20240131"] * 400 + ["20240199"], [20240131] * 400 + [20240199]),
+        ("order_id", ["20240131"], [20240131]),
+        ("month", ["Jan-24", "März 2024"], [date(2024, 1, 1), date(2024, 3, 1)]),
+        ("month", ["May", "June"], ["May", "June"]),
+        ("month", ["1", "2"], [1, 2]),
+        ("is_paid", ["t", "f"], [True, False]),
+        ("dob", ["15-Mar-45"], [date(1945, 3, 15)]),
+        ("duration", ["03:45"], ["03:45"]),
+    ],
+)
+def test_a_name_settles_what_cells_alone_cannot(small_blocks, name, cells, values):
+    assert_same(load("\n".join([f"k,{name}", *(f"x,{cell}" for cell in cells)]))[name], values)
+
+
+@pytest.mark.parametrize(
+    ("cell", "beside", "value"),
+    [("NULL", "NULL", None), ("NULL", "7", "NULL"), ("\\N", "7", None), ("NA", "NA", "NA")],
+)
+def test_a_databases_null_is_null_among_any_number_of_words(small_blocks, cell, beside, value):
+    rows = "".join(f"{at},word {at}\n" for at in range(600))
+    loaded = load(f"n,v\n{rows}{beside},{cell}\n")
+    assert loaded["v"][-1] == value
+    assert f"`{cell}` as {'text' if value else 'NULL'}" in loaded.notices
+
+
 def test_given_markers_replace_the_usual_ones():
     assert column(["1", "-999", "2", "?"], missing=["-999"])["v"] == ["1", None, "2", "?"]
+
+
+def test_a_label_with_a_no_break_space_matches_the_typed_one():
+    assert column(["New\u00a0York", "Rome"])["v"] == ["New York", "Rome"]
 
 
 def test_differences_that_nobody_can_see_do_not_split_a_label():

@@ -20,7 +20,7 @@ from analytics_agent.sources.formats.dialect import (
     detect_dialect,
     unclosed_quote,
 )
-from analytics_agent.sources.formats.text import HashedFile, Unreadable, blocks
+from analytics_agent.sources.formats.text import HashedFile, LongLine, Unreadable, blocks
 from analytics_agent.sources.grid import HEAD_ROWS, Grid, Row, flags
 from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, check_columns, too_large
 from analytics_agent.sources.notices import Notices, Tally
@@ -46,6 +46,8 @@ class DelimitedFile:
         self.head = self._head()
         self.trim = self._dialect.trim
         self.separator = self._dialect.separator
+        lines = _first_lines(self._unparsed, HEAD_ROWS).splitlines()
+        self.starts_rows_with_quotes = all(line.startswith(b'"') for line in lines if line)
         self.real_numbers: set[int] = set()
 
     @property
@@ -98,7 +100,7 @@ class DelimitedFile:
                     yield block
         except Unreadable as error:
             raise bad_file(str(error), self._next_line()) from None
-        except OverflowError:
+        except LongLine:
             raise too_large(f"line {self._next_line()}: {_TOO_LONG}.") from None
 
     def _next_line(self) -> int:
@@ -167,12 +169,14 @@ class DelimitedFile:
 
     def _irregular(self, block: bytes, width: int) -> Iterator[Grid]:
         rows: list[Row] = []
+        cell_count = 0
         try:
             for row in self._dialect.rows(block, self._line, self._mended):
                 rows.append(row)
-                if len(rows) * width > _CELLS_IN_A_GRID:
+                cell_count += width if row.cells else 2
+                if cell_count > _CELLS_IN_A_GRID:
                     yield Grid.of(rows, width)
-                    rows = []
+                    rows, cell_count = [], 0
         except OpenQuote:
             yield Grid.of(rows, width)
             raise

@@ -7,7 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import dropwhile, islice
+from statistics import mode
 
 from analytics_agent.errors import AnalyticsError
 from analytics_agent.sources.grid import HEAD_ROWS, Row
@@ -20,6 +21,7 @@ SEPARATORS = "\t;|,"
 ONE_COLUMN = "\x1f"
 
 _SEP_LINE = re.compile(r'"?sep=([\t;|,:^~])"?[\t;,]*[\r\n]', re.IGNORECASE)
+_QUOTED_NAMES = re.compile(r'"[^"\t;|,]*"(?: "[^"]*")+[\r\n]')  # As R's `write.table` starts.
 _WITH_COMMA = re.compile(r"[^\d;|,]{0,4}\d[\d. ]*(,\d+)+(\.\d+)?[^\d;|,]{0,4}")
 _HAS_SEPARATOR = re.compile(r'[\t;|]|,(?! )|^"|"$')
 
@@ -42,30 +44,30 @@ class Dialect:
 
     def rows(self, block: bytes, first_line: int, mended: Tally) -> Iterator[Row]:
         """The block's rows. Raises `OpenQuote` if the last one does not end within it."""
-        lines = io.StringIO(block.decode(), newline="").readlines()
-        remaining, done = iter(lines), 0
-        while done < len(lines):
+        text = block.decode()
+        lines = io.StringIO(text, newline="")
+        line, start = first_line, 0  # Of the row in hand.
+        while start < len(text):
             reader = csv.reader(
-                remaining,
+                lines,
                 delimiter=self.separator,
                 quotechar=self.quote or '"',
                 quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
                 skipinitialspace=self.trim,
                 strict=True,
             )
-            before = done
+            reader_line = line
             try:
                 for cells in reader:
-                    yield Row(first_line + done, cells)
-                    done = before + reader.line_num
+                    yield Row(line, cells)
+                    line, start = reader_line + reader.line_num, lines.tell()
             except csv.Error as error:
-                line = first_line + done
                 if "end of data" in str(error):
-                    raise OpenQuote(line, "".join(lines[done:]).encode()) from None
-                if before + reader.line_num > done + 1:
+                    raise OpenQuote(line, text[start:].encode()) from None
+                if reader_line + reader.line_num > line + 1:
                     raise unclosed_quote(line) from None
-                yield Row(line, self._mend(lines[done].rstrip("\r\n"), line, mended))
-                done += 1
+                yield Row(line, self._mend(text[start : lines.tell()].rstrip("\r\n"), line, mended))
+                line, start = line + 1, lines.tell()
 
     def _mend(self, text: str, line: int, mended: Tally) -> list[str]:
         """Split a line such as `"Big" Joe,7`, whose quotes pair up but do not wrap their cell."""
@@ -101,7 +103,7 @@ def detect_dialect(head: bytes, options: ReadOptions, notices: Notices) -> Diale
     """From the file's first lines."""
     text = head.decode()
     told = _SEP_LINE.match(text)
-    given = options.separator or (told and told[1])
+    given = options.separator or (told and told[1]) or (_QUOTED_NAMES.match(text) and " ")
     separators = given or [each for each in SEPARATORS if each in text] or ONE_COLUMN
     candidates = [_quoting(head, separator, options) for separator in separators]
     samples = {candidate: _sample(head, candidate)[0] for candidate in candidates}
@@ -131,14 +133,14 @@ def _other_separator(text: str) -> str | None:
 
 def _quoting(head: bytes, separator: str, options: ReadOptions) -> Dialect:
     trim = options.trim
-    if trim is None:
+    if trim is None and separator != " ":
         bare = re.sub('"[^"]*"?', "x", head.decode())
         padded = max(bare.count(f"{separator} "), bare.count(f" {separator}"))
         trim = padded * 2 > bare.count(separator) - bare.count(f"{separator}\n")
     quote = options.quote
     if quote is None:
         quote = "'" if _single_quoted(head.decode(), re.escape(separator)) else '"'
-    plain = Dialect(separator, quote, options.escape or "", trim)
+    plain = Dialect(separator, quote, options.escape or "", bool(trim))
     if options.escape is None and quote and f"\\{quote}".encode() in head:
         return min(plain, replace(plain, escape="\\"), key=lambda one: _sample(head, one)[1])
     return plain
@@ -189,7 +191,9 @@ def _is_one_column(rows: list[list[str]], dialect: Dialect) -> bool:
         return True
     if len(rows[0]) > 1:
         return False
-    body = rows[rows.index(split[0]) :]
+    usual = mode(map(len, split))  # A title above the table may hold the separator too.
+    body = list(dropwhile(lambda row: len(row) != usual, rows))
+    split = [row for row in body if len(row) > 1]
     if len(split) * 2 <= len(body) or len(split) == 1:
         return True
     numbers = all(_WITH_COMMA.fullmatch(",".join(row)) for row in split)

@@ -15,15 +15,17 @@ import pyarrow.parquet as pq
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.sources.discovery import Source, current_files
 from analytics_agent.sources.files import open_inside, sha256
+from analytics_agent.sources.formats.parquet_metadata import Metadata
 from analytics_agent.sources.formats.parquet_types import storable
 from analytics_agent.sources.limits import (
     MAX_ROW_BYTES,
+    PARQUET_EXPANSION,
     bad_file,
     check_columns,
-    check_parquet_expansion,
     too_large,
 )
 from analytics_agent.sources.names import column_names
+from analytics_agent.sources.notices import Notices
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.passes import Progress, named_field
 from analytics_agent.sources.values.choices import choose
@@ -45,7 +47,7 @@ class ParquetReader:
 
     def names(self) -> list[str]:
         with self._opened(self._files[0]) as (_, parquet):
-            headers = parquet.schema_arrow.names
+            headers = Metadata(parquet, Notices()).schema.names
         keys = self._partition(self._files[0])
         return column_names([*headers, *(key for key in keys if key not in headers)])
 
@@ -73,9 +75,11 @@ class ParquetReader:
         for at, path in enumerate(self._files):
             with self._opened(path) as (file, parquet):
                 rows, row_bytes = 0, _row_bytes(parquet)
-                check_parquet_expansion(packed_bytes, row_bytes * parquet.metadata.num_rows)
+                PARQUET_EXPANSION.check(packed_bytes, row_bytes * parquet.metadata.num_rows)
                 batch_rows = max(1, min(_MAX_BATCH_ROWS, _BATCH_BYTES // row_bytes))
-                for batch in parquet.iter_batches(batch_rows, use_threads=False):
+                metadata = Metadata(parquet, progress.notices)
+                for bare in parquet.iter_batches(batch_rows, use_threads=False):
+                    batch = metadata.applied(bare, first_row=rows)
                     rows += len(batch)
                     progress.fraction = (at + rows / max(1, parquet.metadata.num_rows)) / len(
                         self._files
@@ -83,7 +87,7 @@ class ParquetReader:
                     constants = [pa.repeat(key[at], len(batch)) for key in keys.values()]
                     plain = finished([*_conformed(batch, stored), *constants])
                     expanded_bytes += plain.nbytes
-                    check_parquet_expansion(packed_bytes, expanded_bytes)
+                    PARQUET_EXPANSION.check(packed_bytes, expanded_bytes)
                     yield plain
                 digests.append(sha256(file))
         progress.fraction, progress.fingerprint = 1.0, self._fingerprint(digests)
@@ -122,8 +126,8 @@ class ParquetReader:
         schemas: list[pa.Schema] = []
         for path in self._files:
             with self._opened(path) as (_, parquet):
-                if parquet.schema_arrow not in schemas:
-                    schemas.append(parquet.schema_arrow)
+                if (schema := Metadata(parquet, progress.notices).schema) not in schemas:
+                    schemas.append(schema)
         if len(schemas) == 1:
             return schemas[0]
         if not set.intersection(*(set(schema.names) for schema in schemas)):
@@ -155,7 +159,7 @@ class ParquetReader:
                 values = [value and re.sub(r"^0(\d)$", r"\1", value) for value in values]
             column = Column(key, key, ReadOptions(missing=["__HIVE_DEFAULT_PARTITION__"]), False)
             cells = column.see(pa.array(values, pa.string()), np.arange(len(values)))
-            columns[key] = choose([column], ",", ReadOptions())[0].convert(cells)
+            columns[key] = choose([column], ",")[0].convert(cells)
         return columns
 
     def _fingerprint(self, digests: list[str]) -> str:

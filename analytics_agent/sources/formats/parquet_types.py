@@ -45,7 +45,7 @@ def storable(array: pa.Array, name: str, notices: Notices) -> pa.Array:
         wide = kind.precision > 38
         return array if wide else array.cast(pa.decimal128(kind.precision, kind.scale))
     if types.is_date(kind):
-        return array.cast(pa.date32())
+        return _within_range(array.cast(pa.date32()), pa.int32(), 1 / 86_400, name, notices)
     if types.is_boolean(kind):
         return array
     if kind in (pa.null(), pa.string(), pa.large_string(), pa.string_view()):
@@ -77,12 +77,7 @@ def _in_microseconds(array: pa.Array, name: str, notices: Notices) -> pa.Array:
     else:
         wanted = pa.time64("us") if types.is_time(kind) else pa.duration("us")
     if types.is_timestamp(kind) and kind.unit != "ns":
-        ticks = array.cast(pa.int64())
-        first, last = (second * _TICKS[kind.unit] for second in _FIRST_AND_LAST_SECOND)
-        beyond = pc.or_(pc.less(ticks, first), pc.greater(ticks, last))
-        if beyond.true_count:
-            notices.add("times outside the years 4713 BC to 294246 became NULL.", name)
-            array = pc.if_else(beyond, None, array)
+        array = _within_range(array, pa.int64(), _TICKS[kind.unit], name, notices)
     try:
         return array.cast(wanted)
     except pa.ArrowInvalid:
@@ -90,6 +85,19 @@ def _in_microseconds(array: pa.Array, name: str, notices: Notices) -> pa.Array:
             raise bad_file(f"`{name}` holds a time beyond PostgreSQL's range.") from None
     notices.add("times were cut to microseconds, the finest that PostgreSQL holds.", name)
     return array.cast(wanted, safe=False)
+
+
+def _within_range(
+    array: pa.Array, stored: pa.DataType, ticks_per_second: float, name: str, notices: Notices
+) -> pa.Array:
+    """DuckDB writes `infinity` as the largest number that it can."""
+    ticks = array.cast(stored)
+    first, last = (int(second * ticks_per_second) for second in _FIRST_AND_LAST_SECOND)
+    beyond = pc.or_(pc.less(ticks, first), pc.greater(ticks, last))
+    if not beyond.true_count:
+        return array
+    notices.add("times outside the years 4713 BC to 294246 became NULL.", name)
+    return pc.if_else(beyond, None, array)
 
 
 def _json(array: pa.Array, name: str, notices: Notices) -> list[str | None]:

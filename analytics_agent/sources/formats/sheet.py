@@ -20,6 +20,7 @@ _CELLS_IN_A_GRID = 300_000
 
 class Sheet:
     separator = ""
+    starts_rows_with_quotes = False
 
     def __init__(
         self, name: str | None, file: BinaryIO, options: ReadOptions, notices: Notices

@@ -4,16 +4,28 @@ import codecs
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 
-from analytics_agent.sources.limits import MAX_ROW_BYTES, bad_file, check_expansion
+from analytics_agent.sources.limits import (
+    MAX_ROW_BYTES,
+    ZIP_EXPANSION,
+    bad_file,
+)
 from analytics_agent.sources.notices import Notices
 
 BLOCK_BYTES = 2 << 20
 
+_START_BYTES = ZIP_EXPANSION.free_bytes // ZIP_EXPANSION.times  # Enough for a bomb to show.
+_SAMPLE_BYTES = 64 << 10
+# With more code pages to choose from, French and Portuguese are misread.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_BINARY = "there is a NUL or other binary byte. If this is text, set `encoding`, or save it again."
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or an Excel workbook; unpack it, or rename it to .xlsx",
@@ -34,6 +46,10 @@ class Unreadable(Exception):
     """The text ends here. Whoever counts the lines turns this into an error that has one."""
 
 
+class LongLine(Exception):
+    """As `Unreadable`, for a line past the limit."""
+
+
 class HashedFile:
     """A file that hashes the bytes as they are read."""
 
@@ -42,7 +58,7 @@ class HashedFile:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self.size_bytes = os.fstat(file.fileno()).st_size
-        self.start = os.pread(file.fileno(), 32, 0)
+        self.start = os.pread(file.fileno(), _START_BYTES, 0)
         self.digest = hashlib.sha256()
         self.read_bytes = 0
 
@@ -66,7 +82,7 @@ def blocks(file: HashedFile, encoding: str | None, notices: Notices) -> Iterator
             rest = b""
         rest += chunk[end:]
         if len(rest) > MAX_ROW_BYTES:
-            raise OverflowError
+            raise LongLine
     if rest := rest.removesuffix(b"\x1a"):  # DOS ends a file with this.
         yield rest + b"\n"
 
@@ -75,61 +91,63 @@ def _expanded(file: HashedFile) -> Iterator[bytes]:
     for start, what in _NOT_TEXT.items():
         if file.start.startswith(start):
             raise bad_file(f"this is not CSV but {what}.")
-    stream = file
     for start, compression in _COMPRESSIONS.items():
         if file.start.startswith(start):
-            stream = pa.CompressedInputStream(pa.PythonFile(file, "r"), compression)
-    size_bytes = 0
+            # Unpacking alone is quick, where reading a bomb's rows would take minutes.
+            with suppress(OSError):  # The start ends in the middle of the stream.
+                for _ in _unpacked(pa.BufferReader(file.start), compression, len(file.start)):
+                    pass
+            return _unpacked(pa.PythonFile(file, "r"), compression, file.size_bytes)
+    return iter(partial(file.read, BLOCK_BYTES), b"")
+
+
+def _unpacked(packed: pa.NativeFile, compression: str, packed_bytes: int) -> Iterator[bytes]:
+    stream, size_bytes = pa.CompressedInputStream(packed, compression), 0
     while chunk := stream.read(BLOCK_BYTES):
         size_bytes += len(chunk)
-        check_expansion(file.read_bytes, size_bytes)
+        ZIP_EXPANSION.check(packed_bytes, size_bytes)
         yield chunk
 
 
 def _as_utf8(chunks: Iterator[bytes], encoding: str | None, notices: Notices) -> Iterator[bytes]:
-    decoder = None
+    """Plain ASCII needs no encoding, so one is asked for only when something else turns up."""
     for chunk in chunks:
-        if decoder is None:
-            if not encoding and chunk.isascii() and b"\0" not in chunk:
-                yield chunk
-                continue
+        if encoding or not chunk.isascii() or b"\0" in chunk:
+            chunk += next(chunks, b"")  # The sample must not end where it starts.
+            first = int((np.frombuffer(chunk, np.int8) <= 0).argmax())  # A NUL, or not ASCII.
+            start = max(0, first - 64) // 2 * 2  # UTF-16 comes in pairs of bytes.
+            encoding = encoding or _detect(chunk[start : start + _SAMPLE_BYTES], notices)
             if not encoding:
-                chunk += next(chunks, b"")  # The sample must not end where it starts.
-                encoding = _detect(chunk, notices)
-            decoder = codecs.getincrementaldecoder(encoding)()
-        try:
-            decoded = decoder.decode(chunk)
-            text = chunk if encoding == "utf-8" else decoded.encode()
-        except UnicodeError as error:
-            yield _readable_lines(chunk, error, str(encoding))
-            raise _not_in(encoding) from None
-        if b"\0" in text:
-            yield text[: text.index(b"\0") + 1]
-            raise Unreadable("there is a NUL byte, so this is damaged or not text. Save it again.")
-        yield text
-    if decoder and decoder.getstate()[0]:
-        raise _not_in(encoding)
+                yield chunk[:first] + b" "
+                raise Unreadable(_BINARY)
+            yield from _decoded(chain([chunk], chunks), encoding)
+        else:
+            yield chunk
 
 
-def _detect(chunk: bytes, notices: Notices) -> str:
+def _detect(sample: bytes, notices: Notices) -> str | None:
     import chardet
 
-    first = int((np.frombuffer(chunk, np.int8) <= 0).argmax())  # A NUL, or not ASCII.
-    start = max(0, first - 64) // 2 * 2
-    found = chardet.detect(
-        chunk[start : start + 65_536],
-        include_encodings=["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"],
-    )
-    encoding = codecs.lookup(found["encoding"] or "utf-8").name
+    found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+    encoding = found and codecs.lookup(found).name
     if encoding == "cp1252":
         notices.add("Read as cp1252 (Western Windows). If letters look wrong, set `encoding`.")
     return encoding
 
 
-def _readable_lines(chunk: bytes, error: UnicodeError, encoding: str) -> bytes:
-    """The text before a bad byte, so that its line can be named."""
-    return chunk[: getattr(error, "start", 0)].decode(encoding, "ignore").encode() + b" "
-
-
-def _not_in(encoding: str | None) -> Unreadable:
-    return Unreadable(f"this is not valid {encoding}. Set `encoding`, or save it as UTF-8.")
+def _decoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    """Strictly. The text before a fault is given first, so that the fault's line can be named."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    for chunk in chain(chunks, [b""]):
+        try:
+            decoded = decoder.decode(chunk, final=not chunk)
+            text = chunk if encoding == "utf-8" else decoded.encode()
+        except UnicodeError as error:
+            yield chunk[: getattr(error, "start", 0)].decode(encoding, "ignore").encode() + b" "
+            raise Unreadable(
+                f"this is not valid {encoding}. Set `encoding`, or save it as UTF-8."
+            ) from None
+        if b"\0" in text:
+            yield text[: text.index(b"\0") + 1]
+            raise Unreadable(_BINARY)
+        yield text

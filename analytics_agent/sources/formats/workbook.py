@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 from analytics_agent.sources.limits import (
     MAX_SHEET_CELLS,
     MAX_WORKBOOK_BYTES,
+    ZIP_EXPANSION,
     bad_file,
     check_columns,
-    check_expansion,
     too_large,
 )
 
@@ -57,7 +57,7 @@ def check_sheet(file: BinaryIO, sheet: str) -> int:
     """Refuse a sheet too large to load. Returns how many of its formulas have no saved value."""
     with _unzipped(file) as archive:
         size_bytes = sum(entry.file_size for entry in archive.infolist())
-        check_expansion(sum(entry.compress_size for entry in archive.infolist()), size_bytes)
+        ZIP_EXPANSION.check(sum(entry.compress_size for entry in archive.infolist()), size_bytes)
         if size_bytes > MAX_WORKBOOK_BYTES:
             raise too_large(f"it expands to over {MAX_WORKBOOK_BYTES >> 30} GB. Save it as CSV.")
         entry = _entries(archive).get(sheet)

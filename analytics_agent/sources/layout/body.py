@@ -14,11 +14,12 @@ from analytics_agent.sources.layout.tail import Tail, subtotals
 from analytics_agent.sources.limits import bad_file
 from analytics_agent.sources.notices import EXAMPLES, Notices, Tally
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.values.columns import kinds
+from analytics_agent.sources.values.kinds import kinds
 from analytics_agent.sources.values.spellings import FAMILIES
 
 _TAIL_ROWS = 40
-_ROW_NAMES = " If rows start with row names, as R writes them, start the header with a separator."
+_MAX_WAITING_GRIDS = 4  # With very long rows, fewer than _TAIL_ROWS are held back.
+_ROW_NAMES = " If each row starts with its name, as R writes it, set `row_names` to true."
 
 
 class Body:
@@ -39,14 +40,13 @@ class Body:
 
     def grids(self, grids: Iterable[Grid]) -> Iterator[Grid]:
         """At least one, which may be empty. The last rows wait until it is known that they are."""
-        waiting = Grid.of([], self._width)
-        for grid in map(self._with_content, grids):
-            if len(waiting) and len(grid) >= _TAIL_ROWS:
-                yield self._checked(waiting)
-                waiting = grid
-            else:
-                waiting = waiting + grid
-        yield self._checked(waiting if self._options.last_line else self._without_tail(waiting))
+        waiting: list[Grid] = []
+        for grid in filter(len, map(self._with_content, grids)):
+            waiting.append(grid)
+            while len(waiting) > _MAX_WAITING_GRIDS or sum(map(len, waiting[1:])) >= _TAIL_ROWS:
+                yield self._checked(waiting.pop(0))
+        last = sum(waiting, Grid.of([], self._width))
+        yield self._checked(last if self._options.last_line else self._without_tail(last))
 
     def report(self, notices: Notices) -> None:
         texts = {
@@ -64,21 +64,25 @@ class Body:
                 notices.add(text.format(self._found[kind]))
 
     def _with_content(self, grid: Grid) -> Grid:
+        empty_lines = np.array(grid.empty_lines, np.int64)
+        # A slice drops the header without copying the rows below it.
         grid = grid.slice(int(np.searchsorted(grid.lines, self._layout.body_line)))
-        if self._options.last_line:
-            grid = grid.slice(0, int(np.searchsorted(grid.lines, self._options.last_line, "right")))
-        if self._options.skip_lines:
-            grid = grid.where(~np.isin(grid.lines, self._options.skip_lines))
+        grid = grid.where(self._is_chosen(grid.lines))
         leads = pc.utf8_trim(grid.columns[self._first], BLANK).fill_null("")
         blank = _rows_equal_to(grid, [""] * (self._width + 1), pc.equal(leads, ""))
         repeated = np.zeros(len(grid), np.bool_)
         if sum(map(bool, header := self._layout.header_row)) > 1 and self._first < len(header):
             repeated = _rows_equal_to(grid, header, pc.equal(leads, header[self._first]))
-        if blank.any():
-            self._found["blank"].add(grid.lines[blank])
-            self._after_blank = set((grid.lines[blank & ~np.append(blank[1:], False)] + 1).tolist())
+        blank_lines = np.union1d(grid.lines[blank], empty_lines[self._is_chosen(empty_lines)])
+        if len(blank_lines):
+            self._found["blank"].add(blank_lines)
+            self._after_blank = set(np.setdiff1d(blank_lines + 1, blank_lines, True).tolist())
         self._found["header"].add(grid.lines[repeated])
         return grid.where(~(blank | repeated))
+
+    def _is_chosen(self, lines: npt.NDArray[np.int64]) -> npt.NDArray[np.bool_]:
+        within = (lines >= self._layout.body_line) & (lines <= (self._options.last_line or np.inf))
+        return within & ~np.isin(lines, self._options.skip_lines)
 
     def _checked(self, grid: Grid) -> Grid:
         beyond = grid.columns[-1]

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from analytics_agent.sources.grid import BLANK, Row, filled, summary
-from analytics_agent.sources.layout.header import Top, header_names
+from analytics_agent.sources.grid import BLANK, HEAD_ROWS, Opened, Row, filled, summary
+from analytics_agent.sources.layout.header import FirstRows, header_names
+from analytics_agent.sources.layout.row_names import has_row_names
 from analytics_agent.sources.layout.titles import count_titles
 from analytics_agent.sources.limits import bad_file, check_columns
 from analytics_agent.sources.notices import Notices, Tally
@@ -29,20 +30,22 @@ class Layout:
         return [at for at, kind in enumerate(self.kinds) if kind in kinds]
 
 
-def find_layout(head: list[Row], options: ReadOptions, notices: Notices) -> Layout:
+def find_layout(opened: Opened, options: ReadOptions, notices: Notices) -> Layout:
     head = [
         row
-        for row in head
+        for row in opened.head
         if row.line <= (options.last_line or row.line) and row.line not in options.skip_lines
     ]
     rows = [row for row in head if filled(row)]
+    if not rows and len(head) == HEAD_ROWS:
+        raise bad_file(f"its first {HEAD_ROWS} rows are empty. Set `first_line`.")
     if not rows:
         is_cut = options.first_line or options.last_line
         raise bad_file(f"it has no header and no rows{' on the lines chosen' if is_cut else ''}.")
     after_blank = {b.line for a, b in pairwise(head) if not filled(a)}
     rows = _without_rule(rows, notices)
     start = 0 if options.first_line else count_titles(rows, after_blank, options)
-    sample = Top(rows[start:], options)
+    sample = FirstRows(rows[start:], options)
     count = options.header_rows
     if count is None:
         count = sample.count_header_rows(notices)
@@ -51,6 +54,12 @@ def find_layout(head: list[Row], options: ReadOptions, notices: Notices) -> Layo
         left_out = Tally()
         left_out.add([row.line for row in titles], map(summary, titles))
         notices.add(f"Left out above the table: {left_out}. To change that, set `first_line`.")
+    row_names = options.row_names
+    if row_names is None and count == 1:
+        row_names = has_row_names(rows[start], body, sample.column_kinds(count), opened)
+    if row_names:
+        header_rows = [Row(row.line, ["row_name", *row.cells]) for row in header_rows]
+        notices.add("Each row starts with its name, as R writes it. If not, set `row_names`.")
     width = max(len(row.cells) for row in header_rows or body)
     headers = header_names(header_rows, width)
     check_columns(width - (not headers[-1]))
@@ -58,7 +67,7 @@ def find_layout(head: list[Row], options: ReadOptions, notices: Notices) -> Layo
         headers,
         [cell.strip(BLANK) for cell in header_rows[0].cells] if header_rows else [],
         body[0].line if body else rows[-1].line + 1,
-        sample.column_kinds(count, width),
+        (sample.column_kinds(count) + ["missing"] * width)[:width],
         body,
     )
 

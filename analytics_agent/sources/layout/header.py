@@ -6,7 +6,7 @@ from itertools import pairwise
 from analytics_agent.sources.grid import BLANK, Row
 from analytics_agent.sources.notices import Notices
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.values.columns import kinds, usual_kind
+from analytics_agent.sources.values.kinds import kinds, usual_kind
 from analytics_agent.sources.values.spellings import FAMILIES
 
 _SAMPLE_ROWS = 30
@@ -20,7 +20,7 @@ _HEADING = re.compile(
 )
 
 
-class Top:
+class FirstRows:
     """The rows at the top of the table, and the kind of each cell."""
 
     def __init__(self, rows: list[Row], options: ReadOptions) -> None:
@@ -33,11 +33,9 @@ class Top:
         ]
         self._kind = kinds([cell for row in self._rows for cell in row], options)
 
-    def column_kinds(self, first_row: int, width: int) -> list[str]:
+    def column_kinds(self, first_row: int) -> list[str]:
         rows = self._rows[first_row:]
-        return [
-            usual_kind(self._kind[row[at]] for row in rows if at < len(row)) for at in range(width)
-        ]
+        return [usual_kind(self._kind[row[at]] for row in rows) for at in range(self._width)]
 
     def names_every_column(self) -> bool:
         return all(
@@ -45,10 +43,10 @@ class Top:
         )
 
     def has_typed_column(self) -> bool:
-        return bool(set(self.column_kinds(1, self._width)) & FAMILIES)
+        return bool(set(self.column_kinds(1)) & FAMILIES)
 
     def count_header_rows(self, notices: Notices) -> int:
-        column_kinds = self.column_kinds(1, self._width)
+        column_kinds = self.column_kinds(1)
         typed = {at: kind for at, kind in enumerate(column_kinds) if kind in FAMILIES}
         first, line = self._rows[0], self._lines[0]
         advice = "To change that, set `header_rows`."
@@ -57,7 +55,7 @@ class Top:
             notices.add(f"Line {line} looks like data, so columns are named by place. {advice}")
             return 0
         are_years = len(alike) > 1 and all(_YEAR.fullmatch(cell) for cell in alike)
-        unnamed = not any(first[at] for at in typed) if typed else self._blends_in()
+        unnamed = not any(first[at] for at in typed) if typed else self.blends_in()
         if (alike and not are_years) or unnamed:
             notices.add(f"Line {line} was taken as the header, though it could be data. {advice}")
         count = 1
@@ -84,7 +82,15 @@ class Top:
             return True
         if not alike:
             return not recurring and any(first)
-        return not recurring and self._is_series([at for at in typed if first[at] in alike])
+        columns = [at for at in typed if first[at] in alike]
+        return not recurring and (self._is_series(columns) or self._is_scale(columns))
+
+    def _is_scale(self, columns: list[int]) -> bool:
+        """Rising sizes or percentiles after a heading, as in `product,36,38,40`."""
+        heading, first = self._rows[0][0], [self._rows[0][at].rstrip("%") for at in columns]
+        if len(heading) < 2 or not is_heading(heading) or not all(map(str.isdecimal, first)):
+            return False
+        return len(first) > 2 and all((len(a), a) < (len(b), b) for a, b in pairwise(first))
 
     def _shaped_alike(self, at: int) -> bool:
         """Whether a column's first cell is written like most of those below it."""
@@ -94,12 +100,12 @@ class Top:
     def _starts_with_code(self) -> bool:
         """An address, or a code such as AB-1001 above more of its kind, names no column."""
         first = self._rows[0]
-        return not any(map(_HEADING.fullmatch, first)) and any(
+        return not any(map(is_heading, first)) and any(
             re.search(r"\w@\w+\.\w|://|\d{3}", cell) and self._shaped_alike(at)
             for at, cell in enumerate(first)
         )
 
-    def _blends_in(self) -> bool:
+    def blends_in(self) -> bool:
         """Whether nothing sets a first row of words apart: no usual heading, no other style."""
         first, *below = self._rows
         if any(map(_HEADING.search, first)) or not all(first):
@@ -133,7 +139,7 @@ class Top:
     def _continues(self, at_row: int) -> bool:
         """Whether a row holds more names or units, and no value where the rows below have them."""
         above, row = self._rows[at_row - 1], self._rows[at_row]
-        below = self.column_kinds(at_row + 1, self._width)
+        below = self.column_kinds(at_row + 1)
         typed = [at for at, kind in enumerate(below) if kind in FAMILIES]
         named = [at for at in typed if row[at]]
         words = [at for at in named if self._kind[row[at]] != "missing"]
@@ -163,6 +169,11 @@ class Top:
             not above[at] and {each[at] for each in below} - {""} == {cell}
             for at, cell in enumerate(row)
         )
+
+
+def is_heading(cell: str) -> bool:
+    """Whether it is a word that usually names a column of labels."""
+    return bool(_HEADING.fullmatch(cell))
 
 
 def _shape(cell: str) -> str:

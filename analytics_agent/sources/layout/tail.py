@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from analytics_agent.sources.grid import BLANK, Grid, Row, filled, flags
 from analytics_agent.sources.layout.head import Layout
 from analytics_agent.sources.options import ReadOptions
-from analytics_agent.sources.values.columns import kinds
+from analytics_agent.sources.values.kinds import kinds
 from analytics_agent.sources.values.spellings import FAMILIES, numbers
 
 _TOTAL_WORDS = (
@@ -148,9 +148,8 @@ class Tail:
         own = np.array([[self._sum(pa.array([row.cells[at]]))] for at in columns])
         equal = np.isclose(own, sums, rtol=tolerance, atol=0) & (own != 0)
         # Below one row, or two small numbers, a sum may well be chance.
-        proves = (
-            count > 2 or _JUST_TOTAL.fullmatch(_label(row)) or abs(own).max() > 100 * count > 100
-        )
+        by_chance = count < 3 and len(columns) < 3 and not abs(own).max() > 100 * count > 100
+        proves = not by_chance or _JUST_TOTAL.fullmatch(_label(row))
         return [bool(proves and each.any()) for each in equal]
 
     def _sum(self, cells: pa.Array) -> list[float]:

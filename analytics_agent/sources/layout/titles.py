@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from analytics_agent.sources.grid import Row, filled, summary
-from analytics_agent.sources.layout.header import Top
+from analytics_agent.sources.layout.header import FirstRows
 from analytics_agent.sources.options import ReadOptions
 
 _MAX_TITLE_ROWS = 60
@@ -23,17 +23,21 @@ def count_titles(rows: list[Row], after_blank: set[int], options: ReadOptions) -
         size = min(len(places[at]), reach)
         proof = _could_be_details(rows[start:at], places[start:at], rows[at], size, after_blank)
         if proof:
-            below = Top(rows[at:], options)
+            below = FirstRows(rows[at:], options)
             if below.names_every_column() and (proof == "layout" or below.has_typed_column()):
                 return at
     # A header may look like a title or a comment: pandas' `,value`, or numpy's `# x,y`.
     if start and rows[start].line not in after_blank and places[start - 1] != [0]:
         width = len(rows[start - 1].cells)
         if width == len(rows[start].cells):
-            below = Top(rows[start:], options)
-            return start - (
-                not below.names_every_column() or (width, places[start - 1]) == (2, [1])
-            )
+            below = FirstRows(rows[start:], options)
+            is_full = len(places[start - 1]) == width
+            if (
+                not below.names_every_column()
+                or (is_full and below.blends_in())
+                or (width, places[start - 1]) == (2, [1])
+            ):
+                return start - 1
     return start
 
 

@@ -1,8 +1,7 @@
 """One column's evidence: which spellings all of its cells so far have fitted."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,6 +18,8 @@ from analytics_agent.sources.values.spellings import MISSING_MARKERS, SPELLINGS
 from analytics_agent.sources.values.spellings.spelling import Spelling, Traits, is_empty
 
 _PROBE_CELLS = 2_000
+_BIRTH_NAME = re.compile(r"birth|(^|_)(dob|born)$|geburt|naissance|nas?cim")
+_FIRST_BIRTH_YEAR = 1930  # Nobody was born in 2045.
 _MARKERS = pa.array(["", *MISSING_MARKERS])
 
 
@@ -35,9 +36,13 @@ class Column:
     def __init__(self, name: str, header: str, options: ReadOptions, trim: bool) -> None:
         self.name, self.header = name, header
         self.forced = options.types.get(name) or options.types.get(header)
-        self._options, self._trim = options, trim
+        if _BIRTH_NAME.search(name) and "first_year" not in options.model_fields_set:
+            options = options.model_copy(update={"first_year": _FIRST_BIRTH_YEAR})
+        self.options, self._trim = options, trim
         self.candidates = [
-            Candidate(spelling) for spelling in SPELLINGS if self.forced in (None, spelling.family)
+            Candidate(spelling)
+            for spelling in SPELLINGS
+            if (self.forced == spelling.family if self.forced else spelling.suits(name))
         ]
         self.filled = 0
         """Cells that are not empty."""
@@ -50,13 +55,13 @@ class Column:
         self._repeats, self._needs_cleaning = True, False
 
     def rule_out_spellings(self) -> None:
-        """For a column that is already known to be text."""
+        """For a column that is text at a glance, which leaves those that its name asks for."""
         if not self.forced:
-            self.candidates = []
+            self.candidates = [each for each in self.candidates if each.spelling.only_in]
 
     def see(self, text: pa.Array, lines: npt.NDArray[np.int64]) -> Cells:
         """Take in the next block's evidence."""
-        if self._trim or self._options.missing:
+        if self._trim or self.options.missing:
             text = self._without_missing(text)
         if is_empty(text):
             return Cells(text, lines, repeats=False)
@@ -69,7 +74,7 @@ class Column:
         if self._repeats:
             distinct = len(text[:_PROBE_CELLS].unique())
             worth_it = bool(self.candidates) and distinct < _PROBE_CELLS * 0.8
-            self._repeats = worth_it or (self.labels.few and distinct <= MAX_LABELS + 1)
+            self._repeats = worth_it or (self.labels.are_few and distinct <= MAX_LABELS + 1)
         cells = Cells(text, lines, self._repeats)
         self.labels.see(cells)
         if self.candidates:
@@ -78,7 +83,7 @@ class Column:
 
     def _without_missing(self, text: pa.Array) -> pa.Array:
         trimmed = pc.utf8_trim(text, SPACES)
-        missing = [*(self._options.missing or ()), *([""] if self._trim else [])]
+        missing = [*(self.options.missing or ()), *([""] if self._trim else [])]
         return pc.if_else(
             pc.is_in(trimmed, pa.array(missing)), None, trimmed if self._trim else text
         )
@@ -110,44 +115,25 @@ class Column:
     def _fits(self, candidate: Candidate, values: pa.Array, cells: Cells) -> bool:
         spelling = candidate.spelling
         if spelling not in cells.readings:
-            cells.readings[spelling] = spelling.read(values, candidate.traits, self._options)
+            cells.readings[spelling] = spelling.read(values, candidate.traits, self.options)
         return bool(cells.readings[spelling].null_count == values.null_count)
 
     def _may_rival(self, candidate: Candidate, fitting: Candidate, values: pa.Array) -> bool:
-        """No value belongs to two families, and a rival that fails mostly fails at once."""
-        if candidate.misfits or candidate.spelling.family != fitting.spelling.family:
+        """Only a name puts a value in two families. A rival that fails mostly fails at once."""
+        is_kin = candidate.spelling.family == fitting.spelling.family or fitting.spelling.only_in
+        if candidate.misfits or not is_kin:
             return False
         first = values.drop_null()[:100]
-        return not (candidate.spelling.read(first, defaultdict(set), self._options).null_count)
+        return not (candidate.spelling.read(first, defaultdict(set), self.options).null_count)
 
     def _cleaned(self, cells: Cells) -> pa.Array:
         """The values without their spaces and missing-value markers."""
         values = pc.utf8_trim(cells.values, SPACES)
         if self.forced == "number":
             values = pc.replace_substring_regex(values, r"^(-?)0+(\d)", r"\1\2")
-        markers = _MARKERS if self._options.missing is None else _MARKERS[:1]
+        markers = _MARKERS if self.options.missing is None else _MARKERS[:1]
         missing = pc.is_in(pc.ascii_lower(values), markers)
         if not missing.true_count:
             return values
         self.markers.update(filter(None, values.filter(missing).unique().to_pylist()))
         return pc.if_else(missing, None, values)
-
-
-def kinds(texts: list[str], options: ReadOptions) -> dict[str, str]:
-    """Each text's family of spellings, `missing` or `text`. Here a code like 007 is a number."""
-    distinct = list(dict.fromkeys(texts))
-    cells = pa.array([text.strip(SPACES) for text in distinct], pa.string())
-    markers = {"", *MISSING_MARKERS, *(marker.lower() for marker in options.missing or ())}
-    found = {text: "missing" for text in distinct if text.strip(SPACES).lower() in markers}
-    for spelling in SPELLINGS if distinct else ():
-        fits = spelling.read(cells, defaultdict(set), options).is_valid().to_pylist()
-        found |= {t: spelling.family for t, fit in zip(distinct, fits, strict=True) if fit} | found
-    return {
-        text: found.get(text) or ("number" if re.fullmatch(r" *\d+ *", text) else "text")
-        for text in distinct
-    }
-
-
-def usual_kind(found: Iterable[str]) -> str:
-    counts = Counter(kind for kind in found if kind != "missing")
-    return max(counts, key=lambda kind: (counts[kind], kind != "text"), default="missing")

@@ -1,9 +1,15 @@
 """The ways in which values are written. A column takes one only if every cell of it fits."""
 
-from analytics_agent.sources.values.spellings import booleans, dates, numbers
+from analytics_agent.sources.values.spellings import booleans, dates, numbers, short_dates
 from analytics_agent.sources.values.spellings.spelling import Spelling
 
-SPELLINGS: tuple[Spelling, ...] = (*numbers.SPELLINGS, *dates.SPELLINGS, *booleans.SPELLINGS)
+# Of two that fit alike, the earlier one is taken.
+SPELLINGS: tuple[Spelling, ...] = (
+    *short_dates.SPELLINGS,
+    *numbers.SPELLINGS,
+    *dates.SPELLINGS,
+    *booleans.SPELLINGS,
+)
 
 FAMILIES: frozenset[str] = frozenset(spelling.family for spelling in SPELLINGS)
 
@@ -14,5 +20,5 @@ MISSING_MARKERS = (
     *("?", "*", "**", "***", "-", "--", "---", "–", "—", ".", "..", "...", "…", ":", "0000-00-00"),
     *("0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
     *("#spill!", "#calc!", "#error!", "#nv", "#wert!", "#bezug!", "#zahl!", "#n/d", "#valor!"),
-    *("#¡valor!", "#¡div/0!", "#valeur!", "*****", "(x)"),
+    *("#¡valor!", "#¡div/0!", "#valeur!", "*****", "(x)", "[x]", "[c]", "[z]", "[u]", "[w]"),
 )

@@ -47,7 +47,7 @@ _YEAR_LAST = rf"\d\d?/\d\d?/{_YEAR}|\d\d?-\d\d?-{_YEAR}|\d\d?\. ?\d\d?\. ?\d{{4}
 _DATES = {
     "ymd": rf"\d{{4}}(?:-\d\d?-|/\d\d?/|\. ?\d\d?\. ?|[-/ ]{_NAME}[-/ ]|年\d\d?月)\d\d?[日.]?",
     "dmy": rf"{_YEAR_LAST}|{_DAY}(?:[-/ ]| de )?{_NAME}\.?,?(?:[-/ ]| de )?{_YEAR}",
-    "mdy": rf"{_YEAR_LAST}|{_NAME}\.?[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
+    "mdy": rf"{_YEAR_LAST}|{_NAME}\.?(?:[-/]| +){_DAY}(?:, ?|[-/ ]){_YEAR}",
 }
 _SHORT_YEAR_FIRST = r"\d\d[-/.]\d\d?[-/.]\d\d?"
 _PARTS = {
@@ -60,8 +60,11 @@ _TIME = (
     "[ \u202f]?(?P<half>[aApP]\\.?[mM]\\.?)?"
 )
 _OFFSET = r"[-+](?P<zone_hours>[01]\d|\d\b):?(?P<zone_minutes>[0-5]\d)?"
-_ZONE = rf" ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?{_OFFSET})"
-_THEN_TIME = rf"(?:(?:[T:]|,? +){_TIME}(?:{_ZONE})?)?"
+# Hours from UTC. CST, BST and IST each name several zones.
+_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_ZONES |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AEST": 10, "AEDT": 11}
+_ZONE = rf" ?(?P<zone>{'|'.join(_ZONES)}|(?:UTC|GMT)?{_OFFSET})"
+_THEN_TIME = rf"(?:(?:[T:]|,? +|,? at ){_TIME}(?:{_ZONE})?)?"
 _ISO = {
     "day": r"\d{4}-\d\d-\d\d",
     "local": r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?",
@@ -71,14 +74,14 @@ _ISO = {
 Integers = npt.NDArray[np.int64]
 
 
-def _read(order: str, cells: pa.Array, traits: Traits, options: ReadOptions) -> pa.Array:
+def read(order: str, cells: pa.Array, traits: Traits, options: ReadOptions) -> pa.Array:
     if order == "ymd" and (moments := _read_iso(cells, traits)) is not None:
         return moments
     date = _DATES[order]
     if order == options.date_order == "ymd":
         date += f"|{_SHORT_YEAR_FIRST}"
     # A time with points needs its seconds, for `10.50` may be an amount.
-    cells = matching(cells, rf"{_WEEKDAY}(?:{date})(?:[T:, ]+\d\d?(?::|\.\d\d\.).*)?")
+    cells = matching(cells, rf"{_WEEKDAY}(?:{date})(?:[T:, ]+(?:at )?\d\d?(?::|\.\d\d\.).*)?")
     if is_empty(cells):
         return cells.cast(pa.timestamp("us"))
     pattern = "(?: de |[-/., 年月]*)".join(_PARTS[part] for part in order)
@@ -88,6 +91,7 @@ def _read(order: str, cells: pa.Array, traits: Traits, options: ReadOptions) -> 
     fits = is_date & is_time & flags(parts.is_valid())
     zone = _integers(parts, "zone_hours") * 60 + _integers(parts, "zone_minutes")
     zone[flags(pc.match_substring(parts.field("zone"), "-"))] *= -1
+    zone += 60 * _looked_up(parts.field("zone"), _ZONES)
     forms = np.where(_given(parts, "zone"), 2, _given(parts, "hour"))[fits]
     traits["form"].update(tuple(_ISO)[form] for form in np.unique(forms))
     if (_integers(parts, "year")[fits] < 100).any():
@@ -95,6 +99,8 @@ def _read(order: str, cells: pa.Array, traits: Traits, options: ReadOptions) -> 
     named = flags(pc.utf8_is_alpha(parts.field("month")))
     if order != "ymd" and (fits & ~named).any():
         traits["assumed"].add("order")
+        for part in ("day", "year"):
+            traits[part].update(np.unique(_integers(parts, part)[fits]).tolist())
         if (fits & (_months(parts) != _integers(parts, "day"))).any():
             traits["marks"].add(
                 "." if pc.match_substring_regex(cells, r"^\d+\.").true_count else "/"
@@ -124,6 +130,8 @@ def _read_time(cells: pa.Array, traits: Traits, options: ReadOptions) -> pa.Arra
         return cells.cast(pa.int64()).cast(pa.time64("us"))
     parts = pc.extract_regex(cells, f"^{_TIME}$")
     microseconds, is_time = _microseconds(parts, traits)
+    if _given(parts, "second").any():
+        traits["form"].add("seconds")
     return pa.array(microseconds, pa.time64("us"), mask=~(is_time & flags(parts.is_valid())))
 
 
@@ -136,8 +144,13 @@ def _integers(parts: pa.StructArray, name: str) -> Integers:
 
 
 def _months(parts: pa.StructArray) -> Integers:
-    at = pc.index_in(pc.utf8_lower(parts.field("month")), pa.array(list(_MONTHS)))
-    return np.array(pa.array(list(_MONTHS.values())).take(at).fill_null(0))
+    return _looked_up(pc.utf8_lower(parts.field("month")), _MONTHS)
+
+
+def _looked_up(names: pa.Array, numbers: dict[str, int]) -> Integers:
+    """0 for a name that is not there."""
+    at = pc.index_in(names, pa.array(list(numbers)))
+    return np.array(pa.array(list(numbers.values())).take(at).fill_null(0))
 
 
 def _days(parts: pa.StructArray, first_year: int) -> tuple[Integers, npt.NDArray[np.bool_]]:
@@ -165,10 +178,13 @@ def _microseconds(parts: pa.StructArray, traits: Traits) -> tuple[Integers, npt.
     return ((hour * 60 + minute) * 60 + second) * 1_000_000 + nanoseconds // 1000, exists
 
 
-def _typing(order: str, traits: Traits, options: ReadOptions) -> Typing:
+def typing(order: str, traits: Traits, options: ReadOptions) -> Typing:
     forms = traits["form"]
     if "zoned" in forms and len(forms) > 1:
         return Typing(None, ("kept as text, because only some of its times have an offset.",))
+    if order == "dmy" and not options.date_order and _may_start_with_year(traits):
+        doubt = 'kept as text, because the year may come first. Set `date_order` to "ymd" or "dmy".'
+        return Typing(None, (doubt,))
     remarks = {
         "order": f"dates were read {'day' if order == 'dmy' else 'month'} first. "
         "If they are not, set `date_order`.",
@@ -185,7 +201,13 @@ def _typing(order: str, traits: Traits, options: ReadOptions) -> Typing:
     return Typing(arrow_type, tuple(text for name, text in remarks.items() if name in assumed))
 
 
+def _may_start_with_year(traits: Traits) -> bool:
+    """Read day first, 24-01-05 and 24-01-17 are the same day in years far apart."""
+    days, years = traits["day"], traits["year"]
+    return len(days) < len(years) and days <= set(range(10, 30)) and years <= set(range(1, 32))
+
+
 SPELLINGS = (
-    *(Spelling("date", order, partial(_read, order), partial(_typing, order)) for order in _DATES),
-    Spelling("time", "", _read_time, partial(_typing, "time")),
+    *(Spelling("date", order, partial(read, order), partial(typing, order)) for order in _DATES),
+    Spelling("time", "", _read_time, partial(typing, "time")),
 )

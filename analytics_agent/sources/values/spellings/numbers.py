@@ -37,7 +37,7 @@ _THE_DIGITS = r"[.,]?\d(?:.*\d)?"
 
 _CURRENCY = (
     r"(?:[A-Z]{0,2}\$|[€£¥￥₹₩₽₺₪₫฿₦₱₴円元원]|zł|Kč|Ft|kr\.?|Rs|Fr|USD|EUR|GBP|CHF|JPY|CNY|INR|BRL"
-    r"|CAD|AUD|NZD|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|SGD|HKD)"
+    r"|Rp|lei|руб\.?|грн\.?|лв\.?|CAD|AUD|NZD|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|SGD|HKD)"
 )
 _UNIT = re.compile(f"{_CURRENCY}|%")
 # What may stand around the digits (#), with ¤ for a currency or percent sign, and the sign meant.
@@ -134,6 +134,8 @@ def _measured(values: pa.Array, traits: Traits, point: pa.Array | None) -> pa.Ar
     traits["before_point"].add(before_point)
     if 0 < scales.max() <= 2:
         _note_numbering(values, traits)
+    if scales.max() == 3 and pc.ends_with(values.drop_null().filter(scales == 3), "0").true_count:
+        traits["form"].add("padded")
     if lengths.max() >= 15:
         rest = np.array(pc.binary_length(pc.ascii_ltrim(values, "-0.")).drop_null())
         traits["digits"].add(int((rest - (places >= lengths - rest)).max()))
@@ -162,6 +164,8 @@ def _typing(mark: str, traits: Traits, options: ReadOptions) -> Typing:
         return Typing(None, (f"kept as text, because it mixes {shown}{other}.",))
     if traits["sign"] == {"+"} and not scale and not units:
         return Typing(None)  # Telephone numbers.
+    if traits["sign"] == {"("} and not scale and not units and not traits["marks"]:
+        return Typing(None, ("kept as text, because numbers like (1994) may be no negatives.",))
     arrow_type = _type(traits)
     if arrow_type is None:
         return Typing(None, ("kept as text, because no number type holds all its digits.",))

@@ -1,5 +1,6 @@
 """What every family of spellings has in common."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,6 +31,11 @@ class Spelling:
     read: Callable[[pa.Array, Traits, ReadOptions], pa.Array]
     """Cells in a form that Arrow casts exactly, and null for those that do not fit."""
     typing: Callable[[Traits, ReadOptions], Typing]
+    only_in: str = ""
+    """For cells that could as well be something else, a pattern that the column's name must fit."""
+
+    def suits(self, column_name: str) -> bool:
+        return bool(re.search(self.only_in, column_name))
 
 
 def matching(cells: pa.Array, pattern: str) -> pa.Array:
