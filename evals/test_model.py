@@ -6,6 +6,7 @@ from pydantic_ai.exceptions import ModelAPIError
 from analytics_agent import runtime
 from analytics_agent.agent.analyst import Analyst
 from analytics_agent.agent.models import Metered, choose
+from analytics_agent.errors import AnalyticsError
 from evals import questions
 from evals.trials import Interrupted, try_question, try_route
 
@@ -16,7 +17,11 @@ ROUTES = questions.routing()
 
 @pytest.fixture(scope="session")
 async def model(installation):
-    async with choose(installation.services.settings) as chosen:
+    try:
+        chosen = choose(installation.services.settings)
+    except AnalyticsError as error:
+        pytest.exit(error.message, returncode=pytest.ExitCode.USAGE_ERROR)
+    async with chosen:
         yield chosen
 
 

@@ -26,6 +26,9 @@ async def command(settings: Settings, folder: Folder) -> None:
         with bars, runtime.watching_loads(show):
             loaded = await runtime.load(session)
 
+    if not (loaded.sources or loaded.failures):
+        console.print(printable(f"{folder} has no CSV, Parquet or Excel file to load."))
+        return
     rows = [(one.table_name, f"{one.row_count:,}", one.path) for one in loaded.sources]
     console.print(table(["table", "rows", "file"], rows, ["text", "bigint"]))
     for source in loaded.sources:

@@ -22,7 +22,9 @@ async def command(
     session: Annotated[str | None, typer.Option(help="Only this conversation's runs.")] = None,
     last: Annotated[
         int | None,
-        typer.Option(min=1, help=f"How many; by default {_LISTED}, or all in JSON Lines."),
+        typer.Option(
+            min=1, max=2**31, help=f"How many; by default {_LISTED}, or all in JSON Lines."
+        ),
     ] = None,
     jsonl: Annotated[bool, typer.Option("--jsonl", help="Export one whole run a line.")] = False,
 ) -> None:

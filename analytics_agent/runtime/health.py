@@ -7,7 +7,9 @@ from pathlib import Path
 from analytics_agent import extras
 from analytics_agent.errors import AnalyticsError, unavailable_disk
 from analytics_agent.records import Record
+from analytics_agent.reports.wording import counted
 from analytics_agent.runtime.services import Services, open_services
+from analytics_agent.runtime.workspace import open_attached
 from analytics_agent.sandbox.backends import HOW_TO_GET_DOCKER, MONTY, active_backend
 from analytics_agent.settings import Settings
 
@@ -27,6 +29,8 @@ async def examine(settings: Settings) -> list[Symptom]:
             # Opening checks that the second wall stands, and applies the migrations.
             async with open_services(settings) as services:
                 database = await _database(services)
+                if settings.attach:
+                    database.append(await _attached(services))
     except AnalyticsError as error:
         database = [Symptom(part="PostgreSQL", finding=error.message, healthy=False)]
     backend = active_backend(settings)
@@ -73,6 +77,15 @@ async def _database(services: Services) -> list[Symptom]:
             healthy=stored_mb < 0.95 * limit_mb,
         ),
     ]
+
+
+async def _attached(services: Services) -> Symptom:
+    try:
+        workspace = await services.shared(open_attached, services, Path.cwd())
+        tables = await workspace.tables.scan()
+    except AnalyticsError as error:
+        return Symptom(part="Attached", finding=error.message, healthy=False)
+    return Symptom(part="Attached", finding=f"the login can read {counted(len(tables), 'table')}")
 
 
 def _model(settings: Settings) -> str:

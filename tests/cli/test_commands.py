@@ -79,5 +79,6 @@ def test_the_demo_shows_each_promise_being_kept(cli):
 def test_doctor_passes_a_sound_installation_and_names_a_fault(cli):
     sound = cli("doctor")
     assert (sound.returncode, "pgvector" in sound.stdout) == (0, True)
-    broken = cli("doctor", "--database-url", f"postgresql://me@127.0.0.1:{free_port()}/db")
-    assert (broken.returncode, "FAULT" in broken.stdout) == (1, True)
+    for flag in ("--database-url", "--attach"):
+        broken = cli("doctor", flag, f"postgresql://me@127.0.0.1:{free_port()}/db")
+        assert (broken.returncode, "FAULT" in broken.stdout) == (1, True)
