@@ -3,12 +3,12 @@
 import math
 from itertools import pairwise
 
-from analytics_agent.checks.challenges.rates import NotApplicable, Rate, comparisons
+from analytics_agent.checks.challenges.rates import NotApplicable, Rate, compared_rates
 from analytics_agent.checks.challenges.tallies import Group, groups, z_score
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.blocks import Term
 from analytics_agent.checks.query.differences import figure, label
-from analytics_agent.checks.query.kinds import TIMES, kind_named
+from analytics_agent.checks.query.kinds import TIMES
 from analytics_agent.checks.query.lineage import origins
 from analytics_agent.checks.query.probes import Effect, Probes
 
@@ -16,7 +16,7 @@ _PERIODS = "year quarter month week day date period season"
 
 
 async def denominator_shift(probes: Probes) -> Effect | None:
-    series = [rate for rate in comparisons(probes.query) if _is_over_time(rate)]
+    series = [rate for rate in compared_rates(probes.query) if _is_over_time(rate)]
     if not series:
         raise NotApplicable("needs a rate compared between periods")
     for rate in series:
@@ -41,8 +41,7 @@ def _is_over_time(rate: Rate) -> bool:
     splits = rate.block.group or rate.parts[-1].conditions
     read = [origins(Term(rate.block, split)) for split in splits]
     return all(
-        any(kind_named(c.column.type) in TIMES or names.says(c.ref.name, _PERIODS) for c in columns)
-        for columns in read
+        any(c.kind in TIMES or names.says(c.name, _PERIODS) for c in columns) for columns in read
     )
 
 

@@ -3,8 +3,8 @@
 from analytics_agent.checks.challenges.rates import NotApplicable, Rate, rates
 from analytics_agent.checks.challenges.tallies import key_list, shown_keys
 from analytics_agent.checks.query.differences import figure, label
-from analytics_agent.checks.query.filters import missing
 from analytics_agent.checks.query.lineage import ancestry
+from analytics_agent.checks.query.nulls import missing
 from analytics_agent.checks.query.probes import Effect, Probes
 from analytics_agent.checks.query.rewrites import over_rows
 from analytics_agent.checks.query.syntax import shown, sql

@@ -8,9 +8,8 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import Aggregate, aggregate, aggregates
 from analytics_agent.checks.query.blocks import Block, Query, Term
-from analytics_agent.checks.query.filters import levels
 from analytics_agent.checks.query.kinds import NUMBERS, kind
-from analytics_agent.checks.query.lineage import definition, origin
+from analytics_agent.checks.query.lineage import definition, levels, origin
 from analytics_agent.checks.query.syntax import core, number, quoted, sql, uncast
 
 _MAX_RATES = 3
@@ -50,7 +49,7 @@ def rates(query: Query, *forms: str) -> list[Rate]:
     return found[:_MAX_RATES]
 
 
-def comparisons(query: Query) -> list[Rate]:
+def compared_rates(query: Query) -> list[Rate]:
     """The rates that a result sets side by side: in its rows, or in its columns."""
     found = [rate for rate in _rates(query) if rate.form in ("mean", "ratio")]
     across_rows = [rate for rate in found if rate.keys][:_MAX_RATES]
@@ -151,7 +150,7 @@ def _crosstab(query: Query) -> Iterator[Rate]:
     if len(block.group) == 2 and counts:
         for key, outcome in (block.group, block.group[::-1]):
             column = origin(Term(block, outcome))
-            if column and len(values := column.column.values or {}) == 2:
+            if column and len(values := column.profile.values or {}) == 2:
                 value = min(values, key=values.__getitem__)
                 name, test = f"the share of {value}", f"({sql(outcome)})::text = {quoted(value)}"
                 yield Rate(name, block, "ratio", f"({test})::int", "1", (sql(key),), (counts[0],))

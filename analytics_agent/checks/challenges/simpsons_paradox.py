@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from analytics_agent.checks.challenges.rates import NotApplicable, Rate, comparisons, rates
+from analytics_agent.checks.challenges.rates import NotApplicable, Rate, compared_rates, rates
 from analytics_agent.checks.challenges.tallies import (
     SUMS,
     Tally,
@@ -15,7 +15,7 @@ from analytics_agent.checks.challenges.tallies import (
     total,
     z_score,
 )
-from analytics_agent.checks.query.blocks import Ref, Term
+from analytics_agent.checks.query.blocks import Term, columns_of
 from analytics_agent.checks.query.differences import figure
 from analytics_agent.checks.query.kinds import NUMBERS, TIMES, kind
 from analytics_agent.checks.query.lineage import origin, origins
@@ -48,7 +48,7 @@ class Reversal(NamedTuple):
 
 async def simpsons_paradox(probes: Probes) -> Effect | None:
     related = [rate for rate in rates(probes.query, "correlation") if not rate.keys]
-    tried = [(rate, list(_factors(rate))) for rate in comparisons(probes.query) + related]
+    tried = [(rate, list(_factors(rate))) for rate in compared_rates(probes.query) + related]
     if not any(factors for _, factors in tried):
         raise NotApplicable("needs a mean, rate or correlation to compare, and another column")
     for rate, factors in tried:
@@ -71,11 +71,11 @@ def _factors(rate: Rate) -> Iterator[Factor]:
     block = rate.block
     involved = [*block.group, *(part.node for part in rate.parts)]
     used = {column.ref for node in involved for column in origins(Term(block, node))}
-    for ref in (Ref(source, name) for source in block.sources for name in source.names or ()):
+    for ref in columns_of(*block.sources):
         column, value = origin(ref.term), sql(ref.term.node)
         if {one.ref for one in origins(ref.term)} & used:
             continue
-        levels = len(column.column.values or ()) if column else 0
+        levels = len(column.profile.values or ()) if column else 0
         if 1 < levels <= (_BANDS + 2 if kind(ref.term) in NUMBERS else _MAX_LEVELS):
             yield Factor(ref.name, value, False)
         elif kind(ref.term) in TIMES:

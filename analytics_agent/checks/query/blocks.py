@@ -118,6 +118,11 @@ class Block:
     def reads(self, node: exp.Expr) -> set[Source]:
         return {ref.source for ref in self.refs(node)}
 
+    def selected(self, subquery: exp.Expr) -> list[Term]:
+        """What each arm of a subquery in an expression selects; nothing if it is no subquery."""
+        arms = self.subqueries.get(id(subquery.unnest()), ())
+        return [Term(arm, output.node) for arm in arms for output in arm.outputs[:1]]
+
     def meaning(self, key: exp.Expr, *, inputs_first: bool = False) -> exp.Expr:
         """The expression behind a key of ORDER BY or GROUP BY: a position, an alias or itself."""
         key = bare(key)
@@ -245,6 +250,10 @@ class Query:
             rows = [row.copy().expressions for row in node.expressions[:_VALUES_ROWS]]
             return [Block(self, exp.Select(expressions=row), outer, ctes) for row in rows]
         return [Block(self, exp.Select(expressions=[exp.Null()]), outer, ctes)]
+
+
+def columns_of(*sources: Source) -> list[Ref]:
+    return [Ref(source, name) for source in sources for name in source.names or ()]
 
 
 def remembered(derive: Callable[[Block], Fact]) -> Callable[[Block], Fact]:

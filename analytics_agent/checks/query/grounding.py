@@ -34,8 +34,7 @@ def _grounded(term: Term, tallied: bool) -> bool:
         ref = block.resolve(node)
         return ref is not None and _column(ref, tallied)
     if isinstance(node, exp.Query):
-        arms = block.subqueries.get(id(node.unnest()), [])
-        firsts = [Term(arm, output.node) for arm in arms for output in arm.outputs[:1]]
+        firsts = block.selected(node)
         return bool(firsts) and all(_grounded(first, tallied) for first in firsts)
     if isinstance(node, exp.Exists):
         return any(map(_has_table, block.subqueries.get(id(node.this.unnest()), [])))

@@ -66,9 +66,7 @@ def kind(term: Term) -> Kind:
     if isinstance(node, exp.Cast):
         return kind_named(sql(node.to))
     if isinstance(node, exp.Query):
-        arms = block.subqueries.get(id(node.unnest()), [])
-        firsts = (Term(arm, output.node) for arm in arms for output in arm.outputs[:1])
-        return max(map(kind, firsts), default=Kind.UNKNOWN)
+        return max(map(kind, block.selected(node)), default=Kind.UNKNOWN)
     if isinstance(node, (exp.Window, exp.Filter, *_UNCHANGED)):
         return kind(term.at(node.this))
     if isinstance(node, exp.Sum | exp.Avg) and (found := aggregate(node)) and found.argument:

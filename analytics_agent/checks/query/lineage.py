@@ -7,9 +7,10 @@ from sqlglot import exp
 
 from analytics_agent.catalog.records import ColumnProfile, TableProfile
 from analytics_agent.checks.query import names
-from analytics_agent.checks.query.blocks import Block, Query, Ref, Term
+from analytics_agent.checks.query.blocks import Block, Query, Ref, Term, remembered
+from analytics_agent.checks.query.kinds import Kind, kind_named
 from analytics_agent.checks.query.sources import Source
-from analytics_agent.checks.query.syntax import bare
+from analytics_agent.checks.query.syntax import bare, uncast
 
 Strip = Callable[[exp.Expr], exp.Expr]
 
@@ -18,7 +19,7 @@ class Origin(NamedTuple):
     """A table's column, which reaches an expression unchanged."""
 
     table: TableProfile
-    column: ColumnProfile
+    profile: ColumnProfile
     path: tuple[Ref, ...]
     """The names that it goes by, from the expression down to the table."""
 
@@ -27,29 +28,41 @@ class Origin(NamedTuple):
         return self.path[-1]
 
     @property
+    def name(self) -> str:
+        return self.profile.name
+
+    @property
+    def kind(self) -> Kind:
+        return kind_named(self.profile.type)
+
+    @property
+    def nulls(self) -> int:
+        return self.profile.nulls or 0
+
+    @property
     def label(self) -> str:
-        return f"{self.table.table}.{self.column.name}"
+        return f"{self.table.table}.{self.name}"
 
     @property
     def filled(self) -> int:
-        return self.table.row_count - (self.column.nulls or 0)
+        return self.table.row_count - self.nulls
 
     @property
     def identifies(self) -> tuple[str, ...] | None:
-        return names.identified(self.table, self.column.name)
+        return names.identified(self.table, self.name)
 
     @property
     def has_times(self) -> bool:
         """Whether times of day are the rule, not a few hours shifted by daylight saving."""
-        ends = (self.column.min or "", self.column.max or "")
-        return self.column.always_midnight is False and not all("00:00:00" in end for end in ends)
+        ends = (self.profile.min or "", self.profile.max or "")
+        return self.profile.always_midnight is False and not all("00:00:00" in end for end in ends)
 
     @property
     def repeats(self) -> bool | None:
         """Whether two of the table's rows share a value."""
-        if self.table.is_unique(self.column):
+        if self.table.is_unique(self.profile):
             return False
-        return True if self.table.measured and self.column.distinct else None
+        return True if self.table.measured and self.profile.distinct else None
 
 
 def origin(term: Term) -> Origin | None:
@@ -70,6 +83,13 @@ def traced(ref: Ref | None) -> Origin | None:
 def definition(term: Term, strip: Strip = bare) -> Term:
     """The expression that a name stands for, looking through what `strip` takes off."""
     return _follow(term, strip)[0]
+
+
+def value_of(term: Term) -> Term:
+    """The expression behind a name or a scalar subquery, without its casts."""
+    term = definition(term, uncast)
+    selected = term.block.selected(term.node)
+    return value_of(selected[0]) if len(selected) == 1 else term
 
 
 def route(term: Term, strip: Strip = bare) -> list[Source]:
@@ -118,6 +138,12 @@ def beneath(block: Block) -> Iterator[Source]:
             yield from beneath(arm)
 
 
+@remembered
+def levels(top: Block) -> list[Block]:
+    """A block, and the subqueries and CTEs that it selects from."""
+    return [top, *(arm for source in beneath(top) for arm in source.arms)]
+
+
 def users(block: Block) -> list[Block]:
     """The blocks that select from a subquery or CTE."""
     blocks = block.query.blocks.values()
@@ -132,5 +158,5 @@ def used_columns(query: Query) -> dict[str, set[str]]:
         terms += [Term(block, node) for node in nodes]
     used: dict[str, set[str]] = {}
     for found in (found for term in terms for found in origins(term)):
-        used.setdefault(found.table.table, set()).add(found.column.name)
+        used.setdefault(found.table.table, set()).add(found.name)
     return used

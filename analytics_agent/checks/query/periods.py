@@ -12,7 +12,7 @@ from sqlglot import exp
 from analytics_agent.checks.query import calendar
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.calendar import ALWAYS, DAYS_IN, MONTHS_IN, Days
-from analytics_agent.checks.query.kinds import TIMES, kind_named
+from analytics_agent.checks.query.kinds import TIMES
 from analytics_agent.checks.query.lineage import Origin, definition, origin, origins
 from analytics_agent.checks.query.syntax import (
     bare,
@@ -52,7 +52,7 @@ class Bucket(NamedTuple):
 def bucket(term: Term) -> Bucket | None:
     term = definition(term, uncast)
     node = term.node
-    if (column := origin(term)) and kind_named(column.column.type) in TIMES:
+    if (column := origin(term)) and column.kind in TIMES:
         return Bucket(column, "day", term)
     subject = node.expression if isinstance(node, exp.Extract) else node.this
     unit, cyclic = _unit(node)
@@ -95,7 +95,7 @@ def conditions_of(blocks: Iterable[Block]) -> list[Term]:
 
 def dates_in(conditions: Iterable[Term]) -> list[Origin]:
     columns = (column for condition in conditions for column in origins(condition))
-    return list({c.ref: c for c in columns if kind_named(c.column.type) in TIMES}.values())
+    return list({c.ref: c for c in columns if c.kind in TIMES}.values())
 
 
 def admitted(column: Origin, conditions: Iterable[Term]) -> Days | None:

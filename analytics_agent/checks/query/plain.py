@@ -29,6 +29,6 @@ def _is_lookup(block: Block, condition: exp.Expr) -> bool:
     if not found or found.identifies is None:
         return False
     # Where all of a text's values are known, a misspelt one is warned of.
-    return found.column.family in ("number", "uuid") or (
-        found.column.family == "text" and found.column.values is None
+    return found.profile.family in ("number", "uuid") or (
+        found.profile.family == "text" and found.profile.values is None
     )

@@ -149,7 +149,7 @@ def over_rows(
 
 def over_table(found: Origin, outputs: str) -> str:
     """Outputs over all rows of a column's table, in which `{}` or `{0}` is the column."""
-    return f"SELECT {outputs.format(identifier(found.ref.name))} FROM {table_of(found)}"
+    return f"SELECT {outputs.format(identifier(found.name))} FROM {table_of(found)}"
 
 
 def _edited(query: Query, edits: Iterable[Edit]) -> dict[int, exp.Expr]:

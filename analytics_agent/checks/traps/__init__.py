@@ -6,7 +6,6 @@ from itertools import islice
 from analytics_agent.checks.query.blocks import Block, Query
 from analytics_agent.checks.traps.and_before_or import and_before_or
 from analytics_agent.checks.traps.arbitrary_rows import arbitrary_rows
-from analytics_agent.checks.traps.conditional_mean import conditional_mean
 from analytics_agent.checks.traps.counted_conditions import counted_conditions
 from analytics_agent.checks.traps.counted_gaps import counted_gaps
 from analytics_agent.checks.traps.distinct_sum import distinct_sum
@@ -43,13 +42,13 @@ from analytics_agent.checks.traps.time_against_date import time_against_date
 from analytics_agent.checks.traps.uncounted_nulls import uncounted_nulls
 from analytics_agent.checks.traps.unequal_spans import unequal_spans
 from analytics_agent.checks.traps.unknown_as_no import unknown_as_no
-from analytics_agent.checks.traps.unknown_as_zero import unknown_as_zero
 from analytics_agent.checks.traps.unknown_value import unknown_value
 from analytics_agent.checks.traps.unmatched_rows import unmatched_rows
 from analytics_agent.checks.traps.unweighted_mean import unweighted_mean
 from analytics_agent.checks.traps.variant_spellings import variant_spellings
 from analytics_agent.checks.traps.wrong_join_key import wrong_join_key
 from analytics_agent.checks.traps.wrong_scale import wrong_scale
+from analytics_agent.checks.traps.zeros_in_means import zeros_in_means
 
 MAX_OF_A_KIND = 30
 
@@ -67,7 +66,7 @@ TRAPS: tuple[Trap, ...] = (
     not_in_nulls,
     and_before_or,
     counted_conditions,
-    conditional_mean,
+    zeros_in_means,
     interval_field,
     field_difference,
     text_order,
@@ -94,7 +93,6 @@ TRAPS: tuple[Trap, ...] = (
     wrong_scale,
     excluded_nulls,
     unknown_as_no,
-    unknown_as_zero,
     null_arithmetic,
     uncounted_nulls,
     summed_distinct_counts,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from analytics_agent.checks.query.aggregates import aggregates, is_aggregated
 from analytics_agent.checks.query.blocks import Block
-from analytics_agent.checks.query.filters import levels
+from analytics_agent.checks.query.lineage import levels
 from analytics_agent.checks.query.rewrites import assign
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
 

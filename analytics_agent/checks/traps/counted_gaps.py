@@ -7,9 +7,10 @@ from sqlglot import exp
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block
-from analytics_agent.checks.query.filters import Link, known_join, links, requiring
 from analytics_agent.checks.query.grain import grain_of
+from analytics_agent.checks.query.joins import Link, known_join, links
 from analytics_agent.checks.query.lineage import traced
+from analytics_agent.checks.query.nulls import requiring
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import shown, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, changes

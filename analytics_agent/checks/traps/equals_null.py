@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import missing, tests_for_null
+from analytics_agent.checks.query.nulls import missing, tests_for_null
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import bare, choices, shown, sql, string
 from analytics_agent.checks.traps.suspicion import Suspicion, changes

@@ -6,8 +6,9 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import is_narrowed, missing, tests_for_null
+from analytics_agent.checks.query.filters import is_narrowed
 from analytics_agent.checks.query.lineage import ancestry
+from analytics_agent.checks.query.nulls import missing, tests_for_null
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import bare, choices, negated, number, shown, sql, string
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -23,12 +24,12 @@ def excluded_nulls(block: Block) -> Iterator[Suspicion]:
             continue
         for column in missing(Term(block, subject), besides=node):
             if not tests_for_null(block, column):
-                nulls = column.column.nulls or 0
+                nulls = column.nulls
                 yield Suspicion(
                     "NULL_LOGIC",
                     f"{shown(node)} also excludes the rows where {column.label} is NULL, "
                     f"{nulls:,} in the table.",
-                    f"To keep them, add OR {column.ref.name} IS NULL.",
+                    f"To keep them, add OR {column.name} IS NULL.",
                     changes("With them", replace(node, f"({sql(node)}) IS NOT FALSE"), by=0.001),
                     sure=nulls >= 0.01 * column.table.row_count
                     and not is_narrowed(block, besides=node)

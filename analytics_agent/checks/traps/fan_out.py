@@ -16,14 +16,16 @@ from analytics_agent.checks.query.aggregates import (
     partition,
     value_columns,
 )
-from analytics_agent.checks.query.blocks import Block, Ref, Term
+from analytics_agent.checks.query.blocks import Block, Term, columns_of
 from analytics_agent.checks.query.differences import figure
-from analytics_agent.checks.query.filters import filters_on, known_join, levels, links
+from analytics_agent.checks.query.filters import filters_on
 from analytics_agent.checks.query.grain import Fact, Grain, grain_of, holds
+from analytics_agent.checks.query.joins import known_join, links
 from analytics_agent.checks.query.kinds import NUMBERS, TIMES, kind, kind_named
 from analytics_agent.checks.query.lineage import (
     Origin,
     definition,
+    levels,
     origins,
     sources_of,
     traced,
@@ -51,7 +53,7 @@ class Repeat(NamedTuple):
     def is_parent(self) -> bool:
         """Whether the culprit's rows each refer to one of the owner's."""
         owner, catalog = self.owners[0], self.grain.block.query.catalog
-        ids = (traced(Ref(owner, name)) for name in owner.names or ())
+        ids = map(traced, columns_of(owner))
         keys = [key for key in ids if key and key.repeats is False]
         return any(known_join(catalog, child, key) for child in self.joined for key in keys)
 
@@ -134,8 +136,7 @@ def _is_apportioned(argument: Term) -> bool:
 
 
 def _joined_on(source: Source, known: set[Fact]) -> list[Origin]:
-    refs = (Ref(source, name) for name in source.names or ())
-    return [column for ref in refs if holds(ref, known) and (column := traced(ref))]
+    return [column for ref in columns_of(source) if holds(ref, known) and (column := traced(ref))]
 
 
 def _evidence(repeat: Repeat) -> str:
@@ -143,7 +144,7 @@ def _evidence(repeat: Repeat) -> str:
     if not repeat.culprit.table or len(repeat.joined) != 1 or not repeat.joined[0].repeats:
         return ""
     column = repeat.joined[0]
-    values = f"{column.column.distinct:,} values of {column.ref.name}"
+    values = f"{column.profile.distinct:,} values of {column.name}"
     return f", which has {column.filled:,} rows for {values}"
 
 
@@ -165,7 +166,7 @@ def _is_looked_up(repeat: Repeat) -> bool:
         return False
     if owner.inner:  # such as the mean position of each postcode
         return all(isinstance(definition(value, core).node, exp.Avg) for value in values)
-    return repeat.is_parent and all(names.says(column.ref.name, _PER_UNIT) for column in read)
+    return repeat.is_parent and all(names.says(column.name, _PER_UNIT) for column in read)
 
 
 def _holds_events(table: TableProfile | None) -> bool:

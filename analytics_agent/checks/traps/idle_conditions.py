@@ -44,8 +44,8 @@ def idle_conditions(block: Block) -> Iterator[Suspicion]:
                 yield _idle(block, chain, verdict, "Use NOT IN." if always else "Use IN.")
     for member in block.find(exp.In):
         subquery, ref = member.args.get("query"), block.resolve(member.this)
-        for arm in block.subqueries.get(id(subquery.unnest()), ()) if subquery and ref else ():
-            if arm.outputs and arm.resolve(arm.outputs[0].node) == ref:
+        for arm, listed in block.selected(subquery) if subquery and ref else ():
+            if arm.resolve(listed) == ref:
                 verdict = "selects the outer row's own column, which its table lacks"
                 yield _idle(block, member, verdict, "Qualify the subquery's column.")
     if block.find(exp.Extract):

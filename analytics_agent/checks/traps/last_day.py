@@ -8,7 +8,7 @@ from sqlglot import exp
 from analytics_agent.checks.query import calendar
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.coverage import extent
-from analytics_agent.checks.query.kinds import TIMES, Kind, kind_named
+from analytics_agent.checks.query.kinds import TIMES, Kind
 from analytics_agent.checks.query.lineage import Origin, origin
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import (
@@ -29,7 +29,7 @@ def last_day(block: Block) -> Iterator[Suspicion]:
         for subject, operator, value in comparisons(node) or listed:
             day = _day(value)
             column = origin(Term(block, _uncut(subject))) if day else None
-            if day and column and kind_named(column.column.type) in TIMES:
+            if day and column and column.kind in TIMES:
                 yield from _judge(node, column, subject, operator, value, day)
 
 
@@ -48,7 +48,7 @@ def _day(node: exp.Expr) -> date | None:
 def _judge(
     node: exp.Expr, column: Origin, subject: exp.Expr, operator: str, value: exp.Expr, day: date
 ) -> Iterator[Suspicion]:
-    timed = kind_named(column.column.type) is Kind.TIMESTAMP and not column.column.always_midnight
+    timed = column.kind is Kind.TIMESTAMP and not column.profile.always_midnight
     timed = timed and _uncut(subject) is subject
     following = day + timedelta(1)
     by_day = changes("By whole days", replace(subject, f"CAST({sql(subject)} AS date)"))
@@ -56,7 +56,7 @@ def _judge(
     # From the first of one month to the first of another is meant to stop short of the latter.
     exclusive = operator == "<=" and day.day == 1 and low is not None and low.day == 1 and low < day
     if timed and operator in ("<=", "=") and not exclusive:
-        days = extent(column.column) or calendar.ALWAYS
+        days = extent(column.profile) or calendar.ALWAYS
         yield Suspicion(
             "TIME_BOUNDARY",
             f"{column.label} has times of day, and '{day}' means midnight, so {shown(node)} "
@@ -82,5 +82,5 @@ def _judge(
 
 def _is_monthly(column: Origin) -> bool:
     """Whether the first of a month stands for the month."""
-    ends = (calendar.parsed(end) for end in (column.column.min, column.column.max))
+    ends = (calendar.parsed(end) for end in (column.profile.min, column.profile.max))
     return all(end and end.day == 1 for end in ends)

@@ -16,7 +16,7 @@ def merged_years(block: Block) -> Iterator[Suspicion]:
     for period in grouped_periods(block, block.group) if added else ():
         column = period.column
         own = [Term(block, condition) for condition in added[0].conditions]
-        covered = coverage(column.column) if period.cyclic else None
+        covered = coverage(column.profile) if period.cyclic else None
         allowed = covered and admitted(column, own + conditions_of(block.query.blocks.values()))
         if not covered or not allowed or not (had := allowed & covered.full):
             continue

@@ -8,7 +8,7 @@ from sqlglot import exp
 from analytics_agent.catalog.words import stems
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import Aggregate, aggregates
-from analytics_agent.checks.query.blocks import Block, Ref
+from analytics_agent.checks.query.blocks import Block, Ref, columns_of
 from analytics_agent.checks.query.differences import figure
 from analytics_agent.checks.query.grain import grain_of
 from analytics_agent.checks.query.lineage import traced
@@ -24,19 +24,14 @@ def misnamed_mean(block: Block) -> Iterator[Suspicion]:
         alias = "order_value" if mean.alias == "aov" else mean.alias
         if not names.says(alias, _OF_A_WHOLE) or mean.window or not mean.measures:
             continue
-        for source in block.reads(mean.measures[0]):
-            for ref in (Ref(source, name) for name in source.names or ()):
-                column = traced(ref)
-                if not column or not column.repeats or not column.identifies:
-                    continue
-                named = column.identifies[-1] in stems(alias)
-                own = not set(names.entity(column.table)).isdisjoint(stems(alias))
-                if (
-                    named
-                    and not own
-                    and source not in grain_of(block).settled(keys=[ref.term.node])
-                ):
-                    yield _suspicion(block, mean, ref)
+        said = set(stems(alias))
+        for ref in columns_of(*block.reads(mean.measures[0])):
+            column = traced(ref)
+            if not column or not column.repeats or not column.identifies:
+                continue
+            named = column.identifies[-1] in said and said.isdisjoint(names.entity(column.table))
+            if named and ref.source not in grain_of(block).settled(keys=[ref.term.node]):
+                yield _suspicion(block, mean, ref)
 
 
 def _suspicion(block: Block, mean: Aggregate, key: Ref) -> Suspicion:

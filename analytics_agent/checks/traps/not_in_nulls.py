@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import is_guarded, is_narrowed, missing
+from analytics_agent.checks.query.filters import is_narrowed
+from analytics_agent.checks.query.nulls import may_be_unmatched, missing
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import enclosing, shown, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -15,16 +16,15 @@ def not_in_nulls(block: Block) -> Iterator[Suspicion]:
     lists = [n.args.get("query") for n in block.find(exp.In) if isinstance(enclosing(n), exp.Not)]
     lists += [node.this for node in block.find(exp.All) if isinstance(node.parent, exp.NEQ)]
     for subquery in filter(None, lists):
-        body = subquery.unnest()
-        for arm in block.subqueries.get(id(body), ()):
-            if len(arm.outputs) == 1:
-                yield from _judge(Term(arm, arm.outputs[0].node), body)
+        for listed in block.selected(subquery):
+            if len(listed.block.outputs) == 1:
+                yield from _judge(listed, subquery.unnest())
 
 
 def _judge(listed: Term, body: exp.Expr) -> Iterator[Suspicion]:
     columns, ref = missing(listed), listed.block.resolve(listed.node)
-    if columns or (ref and ref.source.optional and not is_guarded(ref)):
-        nulls = f"{columns[0].label} has {columns[0].column.nulls:,} NULLs" if columns else ""
+    if columns or may_be_unmatched(ref):
+        nulls = f"{columns[0].label} has {columns[0].nulls:,} NULLs" if columns else ""
         filled = f"SELECT v FROM ({sql(body)}) listed(v) WHERE v IS NOT NULL"
         yield Suspicion(
             "NULL_LOGIC",

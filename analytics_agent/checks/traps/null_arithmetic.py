@@ -6,9 +6,9 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import is_guarded, missing, strict_columns
 from analytics_agent.checks.query.kinds import NUMBERS, kind
 from analytics_agent.checks.query.lineage import definition
+from analytics_agent.checks.query.nulls import may_be_unmatched, missing, strict_columns
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import columns, core, operands, shown, sql
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -46,5 +46,4 @@ def _judge(whole: Term, parts: list[exp.Expr], filled: str) -> Iterator[Suspicio
 
 def _has_gaps(part: Term) -> bool:
     refs = (part.block.resolve(name) for name in strict_columns(part.node))
-    unmatched = any(ref and ref.source.optional and not is_guarded(ref) for ref in refs)
-    return unmatched or bool(missing(part))
+    return any(map(may_be_unmatched, refs)) or bool(missing(part))

@@ -7,8 +7,9 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregate, ordering
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import is_guarded, is_narrowed, missing
+from analytics_agent.checks.query.filters import is_narrowed
 from analytics_agent.checks.query.lineage import ancestry, definition
+from analytics_agent.checks.query.nulls import may_be_unmatched, missing
 from analytics_agent.checks.query.rewrites import assign
 from analytics_agent.checks.query.syntax import core, shown, uncast
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -55,7 +56,7 @@ def _judge(block: Block, keys: list[exp.Ordered], *, whole: bool) -> Iterator[Su
 
 
 def _can_be_null(term: Term) -> bool:
-    if any(ref.source.optional and not is_guarded(ref) for ref in ancestry(term)):
+    if any(map(may_be_unmatched, ancestry(term))):
         return not isinstance(core(term.node), exp.Coalesce | exp.Count)
     term = definition(term, core)
     if found := aggregate(term.node):

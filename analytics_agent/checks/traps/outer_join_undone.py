@@ -7,9 +7,11 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import is_cut, links, requiring
+from analytics_agent.checks.query.filters import is_cut
 from analytics_agent.checks.query.grain import grain_of
+from analytics_agent.checks.query.joins import links
 from analytics_agent.checks.query.lineage import origin
+from analytics_agent.checks.query.nulls import requiring
 from analytics_agent.checks.query.rewrites import (
     Edit,
     as_left_join,

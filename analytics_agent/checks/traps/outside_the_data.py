@@ -19,7 +19,7 @@ def outside_the_data(block: Block) -> Iterator[Suspicion]:
     own = [[Term(block, c) for c in found.conditions] for found in aggregates(block)]
     for conditions in (conditions_of([block]), *own):
         for column in dates_in(conditions):
-            asked, has = admitted(column, conditions), extent(column.column)
+            asked, has = admitted(column, conditions), extent(column.profile)
             if asked and has and column.table.exact:
                 relative = any(mentions_now(condition.node) for condition in conditions)
                 yield from _judge(column, asked, has, relative)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from analytics_agent.checks.query.aggregates import WEIGHED, aggregates
 from analytics_agent.checks.query.blocks import Block, Ref
-from analytics_agent.checks.query.filters import known_join, links
 from analytics_agent.checks.query.grain import grain_of
+from analytics_agent.checks.query.joins import known_join, links
 from analytics_agent.checks.query.lineage import traced
 from analytics_agent.checks.query.rewrites import restrict
 from analytics_agent.checks.query.syntax import sql

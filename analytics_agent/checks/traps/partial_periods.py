@@ -24,7 +24,7 @@ _NAMED = 4
 
 def partial_periods(block: Block) -> Iterator[Suspicion]:
     for period in grouped_periods(block, block.group) if totals(block) else ():
-        covered = coverage(period.column.column) if period.unit != "day" else None
+        covered = coverage(period.column.profile) if period.unit != "day" else None
         if covered and not period.cyclic and not _is_added_up(block):
             allowed = admitted(period.column, conditions_of(block.query.blocks.values()))
             if allowed and allowed & covered.present:

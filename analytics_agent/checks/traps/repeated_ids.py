@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import Aggregate, aggregates
-from analytics_agent.checks.query.blocks import Block, Ref, Term
+from analytics_agent.checks.query.blocks import Block, Term, columns_of
 from analytics_agent.checks.query.filters import is_narrowed
 from analytics_agent.checks.query.grain import grain_of, holds
 from analytics_agent.checks.query.lineage import Origin, origin, traced
@@ -22,7 +22,7 @@ def repeated_ids(block: Block) -> Iterator[Suspicion]:
         column = None if found.distinct or found.window else _counted(block, found)
         if not column or not column.repeats or column.identifies is None:
             continue
-        distinct, thing = column.column.distinct or 0, column.identifies[-1:]
+        distinct, thing = column.profile.distinct or 0, column.identifies[-1:]
         # `count(order_id) AS payments` says that it counts the table's rows.
         if thing != names.counted(found.alias) == names.entity(column.table):
             continue
@@ -40,7 +40,7 @@ def repeated_ids(block: Block) -> Iterator[Suspicion]:
             "WRONG_GRAIN",
             f"{shown(found.call)} counts rows, and {column.label} repeats: {column.filled:,} "
             f"rows hold {distinct:,} values.",
-            f"Use count(DISTINCT {column.ref.name}).",
+            f"Use count(DISTINCT {column.name}).",
             changes(
                 "With DISTINCT",
                 replace(found.call, f"count(DISTINCT {sql(column.path[0].term.node)})"),
@@ -55,7 +55,7 @@ def _counted(block: Block, found: Aggregate) -> Origin | None:
     if found.argument and not found.counts_rows:
         return origin(Term(block, found.argument))
     noun = names.counted(found.alias)
-    refs = [Ref(source, name) for source in block.sources for name in source.names or () if noun]
+    refs = columns_of(*block.sources) if noun else []
     columns = [column for ref in refs if (column := traced(ref))]
     named = [column for column in columns if (column.identifies or ())[-1:] == noun]
     return named[0] if named and all(column.repeats for column in named) else None

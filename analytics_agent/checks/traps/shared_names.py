@@ -20,7 +20,7 @@ def shared_names(block: Block) -> Iterator[Suspicion]:
         if not column or column.repeats is False or len(column.table.key) != 1:
             continue
         # `name`, `track_title` or `last_name`, but not `category_name`.
-        said = set(stems(column.ref.name)) - {*names.entity(column.table), "first", "last", "full"}
+        said = set(stems(column.name)) - {*names.entity(column.table), "first", "last", "full"}
         if said not in ({stem("name")}, {stem("title")}):
             continue
         source, keyed = column.ref.source, names.identified(column.table, column.table.key[0])

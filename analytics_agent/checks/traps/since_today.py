@@ -22,8 +22,8 @@ def since_today(block: Block) -> Iterator[Suspicion]:
     for node, first in ages:
         today = uncast(first)
         for column in dates_in([Term(block, node)]) if isinstance(today, NOW) else ():
-            covered = coverage(column.column)
-            if not covered or names.says(column.ref.name, "birth birthday birthdate born dob"):
+            covered = coverage(column.profile)
+            if not covered or names.says(column.name, "birth birthday birthdate born dob"):
                 continue
             end = calendar.last_day(covered.full)
             if (date.today() - end).days > _STALE_DAYS:

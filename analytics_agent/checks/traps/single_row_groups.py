@@ -44,7 +44,7 @@ def _grouping(block: Block, clause: str, keys: list[exp.Expr]) -> Iterator[Suspi
             continue
         grain, lasting = grain_of(block), _lasting_id(block.query.catalog, column)
         # Grouping a table by its own key is a test for duplicates, which hopes to find none.
-        tests = not lasting and column.table.key == (column.ref.name,)
+        tests = not lasting and column.table.key == (column.name,)
         if tests or grain.loose(grain.settled(keys=[key])):
             continue
         yield Suspicion(
@@ -72,14 +72,14 @@ def _counting(column: Origin, table: str, lasting: str) -> Suspicion:
 
 def _lasting_id(catalog: Catalog, column: Origin) -> tuple[str, str] | None:
     """The table and name of another id of the same thing that does repeat."""
-    own = (column.table.table, (column.ref.name,))
+    own = (column.table.table, (column.name,))
     parents = [join.parent for join in catalog.joins if (join.child, join.child_columns) == own]
     for table in filter(None, map(catalog.tables.get, (own[0], *parents))):
         for other in table.columns if table.measured and column.identifies else ():
             alike = names.identified(table, other.name) == column.identifies
             if (
                 alike
-                and other.name != column.ref.name
+                and other.name != column.name
                 and other.distinct
                 and not table.is_unique(other)
             ):

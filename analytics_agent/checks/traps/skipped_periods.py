@@ -10,9 +10,8 @@ from analytics_agent.checks.query import calendar
 from analytics_agent.checks.query.aggregates import is_aggregated, ordering, partition
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.coverage import coverage
-from analytics_agent.checks.query.filters import levels
 from analytics_agent.checks.query.kinds import Kind, kind
-from analytics_agent.checks.query.lineage import definition, origin
+from analytics_agent.checks.query.lineage import definition, levels, origin
 from analytics_agent.checks.query.periods import Bucket, admitted, conditions_of, grouped_periods
 from analytics_agent.checks.query.rewrites import over_rows
 from analytics_agent.checks.query.syntax import shown, sql
@@ -48,7 +47,7 @@ def _counts_rows(window: exp.Window, keys: list[exp.Expr]) -> bool:
 
 
 def _empty(block: Block, period: Bucket) -> str | None:
-    covered = coverage(period.column.column)
+    covered = coverage(period.column.profile)
     allowed = admitted(period.column, conditions_of(levels(block)))
     if not covered or not allowed or period.unit not in calendar.MONTHS_IN:
         return None

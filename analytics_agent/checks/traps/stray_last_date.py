@@ -10,7 +10,7 @@ from analytics_agent.checks.query import calendar
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.coverage import coverage, extent
 from analytics_agent.checks.query.filters import is_narrowed
-from analytics_agent.checks.query.lineage import Origin, definition, origin
+from analytics_agent.checks.query.lineage import Origin, origin, value_of
 from analytics_agent.checks.query.periods import moment
 from analytics_agent.checks.query.rewrites import keep_days
 from analytics_agent.checks.query.syntax import uncast
@@ -25,7 +25,7 @@ def stray_last_date(block: Block) -> Iterator[Suspicion]:
     for node in block.find(exp.Sub):
         yield from _judge(Term(block, node.this), partial(_back_from, node.expression))
     for test in block.find(exp.EQ, exp.GTE):
-        period = _value(Term(block, test.expression))
+        period = value_of(Term(block, test.expression))
         if isinstance(period.node, exp.TimestampTrunc):
             start = partial(calendar.start_of, unit=period.node.text("unit").lower())
             yield from _judge(period.at(period.node.this), start)
@@ -33,7 +33,7 @@ def stray_last_date(block: Block) -> Iterator[Suspicion]:
 
 def _judge(anchor: Term, start_before: Callable[[date], date | None]) -> Iterator[Suspicion]:
     column = _latest_of(anchor)
-    covered, days = (coverage(column.column), extent(column.column)) if column else (None, 0)
+    covered, days = (coverage(column.profile), extent(column.profile)) if column else (None, 0)
     if not column or not covered or not days:
         return
     last, end = calendar.last_day(days), calendar.last_day(covered.full)
@@ -51,17 +51,9 @@ def _judge(anchor: Term, start_before: Callable[[date], date | None]) -> Iterato
 
 def _latest_of(term: Term) -> Origin | None:
     """The column whose overall maximum an expression is."""
-    block, node = _value(term)
+    block, node = value_of(term)
     overall = isinstance(node, exp.Max) and not block.group
     return origin(Term(block, uncast(node.this))) if overall else None
-
-
-def _value(term: Term) -> Term:
-    """The expression behind a name or a scalar subquery."""
-    term = definition(term, uncast)
-    arms = term.block.subqueries.get(id(term.node.unnest()), [])
-    outputs = [Term(arm, output.node) for arm in arms for output in arm.outputs]
-    return _value(outputs[0]) if len(outputs) == 1 else term
 
 
 def _back_from(span: exp.Expr, day: date) -> date | None:

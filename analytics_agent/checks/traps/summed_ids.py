@@ -9,7 +9,7 @@ from sqlglot import exp
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.differences import figure
-from analytics_agent.checks.query.kinds import WHOLE, kind_named
+from analytics_agent.checks.query.kinds import WHOLE
 from analytics_agent.checks.query.lineage import Origin, origin
 from analytics_agent.checks.query.rewrites import over_rows
 from analytics_agent.checks.query.syntax import branches, operands, shown, sql, uncast
@@ -36,8 +36,8 @@ def summed_ids(block: Block) -> Iterator[Suspicion]:
 
 
 def _is_label(column: Origin) -> bool:
-    name, key = column.ref.name, column.table.key
-    if kind_named(column.column.type) not in WHOLE:
+    name, key = column.name, column.table.key
+    if column.kind not in WHOLE:
         return False
     numbering = re.search("seq|line|position|index|number|(^|_)n[or]$", name)
     return column.identifies is not None or (len(key) > 1 and name in key and bool(numbering))

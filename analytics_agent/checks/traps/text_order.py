@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from analytics_agent.catalog.records import ColumnProfile
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.kinds import Kind, kind_named
+from analytics_agent.checks.query.kinds import Kind
 from analytics_agent.checks.query.lineage import origin
 from analytics_agent.checks.query.rewrites import over_table
 from analytics_agent.checks.query.syntax import COMPARISONS, comparisons, quoted, shortened
@@ -26,11 +26,7 @@ def text_order(block: Block) -> Iterator[Suspicion]:
         ranked.append(block.meaning(order.expressions[0].this))
     for node in ranked:
         column = origin(Term(block, node))
-        if (
-            column
-            and kind_named(column.column.type) is Kind.TEXT
-            and (held := _held(column.column))
-        ):
+        if column and column.kind is Kind.TEXT and (held := _held(column.profile)):
             yield Suspicion(
                 "LIKELY_SLIP",
                 f"{column.label} holds {held} as text, which is ordered character by character.",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.kinds import Kind, kind, kind_named
+from analytics_agent.checks.query.kinds import Kind, kind
 from analytics_agent.checks.query.lineage import definition, origin, origins
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import (
@@ -25,14 +25,14 @@ def time_against_date(block: Block) -> Iterator[Suspicion]:
     for node in block.find(*COMPARISONS):
         for (inner, timed), operator, dated in _sides(block, node):
             column = origin(Term(inner, timed)) if operator in (">", "<=", "=") else None
-            if not column or kind_named(column.column.type) is not Kind.TIMESTAMP:
+            if not column or column.kind is not Kind.TIMESTAMP:
                 continue
-            if not column.column.always_midnight and _is_date(Term(inner, dated)):
+            if not column.profile.always_midnight and _is_date(Term(inner, dated)):
                 yield Suspicion(
                     "TIME_BOUNDARY",
                     f"{column.label} has times of day and {shown(dated)} is always midnight, so "
                     "anything on that very day counts as after it.",
-                    f"Compare {column.ref.name}::date.",
+                    f"Compare {column.name}::date.",
                     changes("By whole days", replace(timed, f"CAST({sql(timed)} AS date)")),
                     sure=column.has_times,
                 )
@@ -64,7 +64,7 @@ def _is_zero(node: exp.Expr) -> bool:
 
 def _is_date(term: Term) -> bool:
     if column := origin(term):
-        return bool(column.column.always_midnight) or kind(term) is Kind.DATE
+        return bool(column.profile.always_midnight) or kind(term) is Kind.DATE
     return (
         bool(origins(term))
         and isinstance(definition(term).node, exp.Cast | exp.Date)

@@ -7,7 +7,7 @@ from sqlglot import exp
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import missing
+from analytics_agent.checks.query.nulls import missing
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import shown
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -25,7 +25,7 @@ def uncounted_nulls(block: Block) -> Iterator[Suspicion]:
                 yield Suspicion(
                     "NULL_LOGIC",
                     f"{shown(found.call)} skips the rows where {column.label} is NULL, "
-                    f"{column.column.nulls:,} in the table.",
+                    f"{column.nulls:,} in the table.",
                     "Use count(*) to count them all.",
                     changes("With count(*)", replace(found.call, "count(*)"), by=0.001),
                 )

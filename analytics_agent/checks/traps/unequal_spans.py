@@ -10,8 +10,7 @@ from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Query, Term
 from analytics_agent.checks.query.calendar import Days
 from analytics_agent.checks.query.coverage import coverage
-from analytics_agent.checks.query.filters import levels
-from analytics_agent.checks.query.lineage import Origin
+from analytics_agent.checks.query.lineage import Origin, levels
 from analytics_agent.checks.query.periods import admitted, conditions_of, dates_in, grouped_periods
 from analytics_agent.checks.query.rewrites import count_days, keep_days
 from analytics_agent.checks.traps.suspicion import Probe, Suspicion, changes, measures
@@ -58,7 +57,7 @@ def _spans(query: Query) -> Iterator[Span]:
         for found in added:
             conditions = [*(Term(block, own) for own in found.conditions), *shared]
             for column in dates_in(conditions):
-                covered = None if column.ref in listed else coverage(column.column)
+                covered = None if column.ref in listed else coverage(column.profile)
                 asked = admitted(column, conditions) if covered else None
                 if covered and asked and asked != calendar.ALWAYS and asked & covered.present:
                     yield Span(column, asked, asked & covered.full)

@@ -7,9 +7,10 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregate, aggregates
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import is_narrowed, missing, tests_for_null
-from analytics_agent.checks.query.kinds import Kind, kind_named
+from analytics_agent.checks.query.filters import is_narrowed
+from analytics_agent.checks.query.kinds import Kind
 from analytics_agent.checks.query.lineage import definition
+from analytics_agent.checks.query.nulls import missing, tests_for_null
 from analytics_agent.checks.query.rewrites import keep_filled
 from analytics_agent.checks.query.syntax import branches, core, number, string
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
@@ -63,9 +64,9 @@ def _judge(term: Term, fate: str) -> Iterator[Suspicion]:
     for column in missing(term):
         if tests_for_null(term.block, column):
             continue
-        nulls, rows = column.column.nulls or 0, column.table.row_count
+        nulls, rows = column.nulls, column.table.row_count
         # A row without a category is plainly not of a given one; without a date, it is unknown.
-        measured = kind_named(column.column.type) is not Kind.TEXT
+        measured = column.kind is not Kind.TEXT
         yield Suspicion(
             "NULL_LOGIC",
             f"Rows where {column.label} is NULL ({nulls:,} of the table's {rows:,}) {fate}.",

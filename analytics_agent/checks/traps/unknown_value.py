@@ -8,8 +8,8 @@ from functools import partial
 from analytics_agent.checks.query.blocks import Block
 from analytics_agent.checks.query.probes import Effect, Probes
 from analytics_agent.checks.query.rewrites import identifier, table_of
-from analytics_agent.checks.query.spellings import Match, fold, folded_sql, matches
 from analytics_agent.checks.query.syntax import quoted, shortened
+from analytics_agent.checks.query.text_matches import Match, fold, folded_sql, matches
 from analytics_agent.checks.traps.suspicion import Suspicion
 
 _NEAREST = 200
@@ -18,7 +18,7 @@ _LOOK = "See its values with inspect_source."
 
 def unknown_value(block: Block) -> Iterator[Suspicion]:
     for match in matches(block):
-        values = match.column.column.values if match.column.table.exact else None
+        values = match.column.profile.values if match.column.table.exact else None
         if values is not None:
             yield from _among(match, sorted(values, key=values.__getitem__, reverse=True))
         else:
@@ -61,7 +61,7 @@ def _spellings(text: str) -> list[str]:
 
 
 async def _probe(match: Match, probes: Probes) -> Effect | None:
-    name, table = identifier(match.column.ref.name), table_of(match.column)
+    name, table = identifier(match.column.name), table_of(match.column)
     tests = (f"EXISTS (SELECT FROM {table} WHERE {match.test(name, text)})" for text in match.texts)
     execution_id, (found,) = await probes.rows(f"SELECT {', '.join(tests)}")
     absent = [text for text, exists in zip(match.texts, found, strict=True) if not exists]

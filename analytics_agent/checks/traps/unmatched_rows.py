@@ -10,8 +10,9 @@ from analytics_agent.catalog.records import Catalog
 from analytics_agent.checks.query import names
 from analytics_agent.checks.query.aggregates import Aggregate, aggregates, is_aggregated
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.filters import Link, filters_on, is_cut, known_join, links
+from analytics_agent.checks.query.filters import filters_on, is_cut
 from analytics_agent.checks.query.grain import grain_of, passes_rows_on
+from analytics_agent.checks.query.joins import Link, known_join, links
 from analytics_agent.checks.query.lineage import Origin, beneath, origin, sources_of, traced, users
 from analytics_agent.checks.query.rewrites import as_left_join, identifier, table_of
 from analytics_agent.checks.query.sources import Source
@@ -42,7 +43,7 @@ def _judge(block: Block, tie: Link) -> Iterator[Suspicion]:
     if not partner or not loser or tie.far.source.optional:
         return
     if (join := known_join(catalog, loser, partner)) and _is_lookup(tie, partner):
-        lost = None if join.orphans is None else join.orphans + (loser.column.nulls or 0)
+        lost = None if join.orphans is None else join.orphans + loser.nulls
     elif loser.table is partner.table:
         return
     elif (join := known_join(catalog, partner, loser)) and not loser.repeats:
@@ -84,7 +85,7 @@ def _are_siblings(catalog: Catalog, loser: Origin, partner: Origin) -> bool:
     """Whether both refer to one key, some of whose values the partner lacks."""
 
     def parents(child: Origin) -> dict[tuple[str, ...], int | None]:
-        own = (child.table.table, (child.ref.name,))
+        own = (child.table.table, (child.name,))
         return {
             (join.parent, *join.parent_columns): join.childless
             for join in catalog.joins
@@ -159,7 +160,7 @@ def _question(loser: Origin, partner: Origin) -> str:
     return f"""
         SELECT count(*), count(_partner._key)
         FROM {table_of(loser)} {identifier(source.alias)}
-        LEFT JOIN (SELECT DISTINCT {identifier(partner.ref.name)} AS _key
+        LEFT JOIN (SELECT DISTINCT {identifier(partner.name)} AS _key
                    FROM {table_of(partner)}) _partner ON _partner._key = {sql(loser.ref.term.node)}
         WHERE {" AND ".join(f"({sql(condition)})" for condition in own) or "TRUE"}"""
 

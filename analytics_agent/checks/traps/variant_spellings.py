@@ -8,12 +8,12 @@ from sqlglot import exp
 
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.kinds import Kind, kind_named
+from analytics_agent.checks.query.kinds import Kind
 from analytics_agent.checks.query.lineage import Origin, origin
 from analytics_agent.checks.query.probes import Effect, Probes
 from analytics_agent.checks.query.rewrites import identifier, over_rows, table_of
-from analytics_agent.checks.query.spellings import Match, fold, folded_sql, matches
 from analytics_agent.checks.query.syntax import quoted, shortened, sql
+from analytics_agent.checks.query.text_matches import Match, fold, folded_sql, matches
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
 
 _NOTABLE = 0.005
@@ -30,11 +30,11 @@ def variant_spellings(block: Block) -> Iterator[Suspicion]:
 
 
 def _is_wording(column: Origin) -> bool:
-    return kind_named(column.column.type) is Kind.TEXT and column.identifies is None
+    return column.kind is Kind.TEXT and column.identifies is None
 
 
 def _in_a_filter(match: Match) -> Iterator[Suspicion]:
-    values, folds = match.column.column.values, {fold(text) for text in match.texts}
+    values, folds = match.column.profile.values, {fold(text) for text in match.texts}
     alike = [value for value in values or () if fold(value) in folds]
     missed = [value for value in alike if not any(match.meets(t, value) for t in match.texts)]
     if values is None or 0 < len(missed) < len(alike):
@@ -49,7 +49,7 @@ def _in_a_filter(match: Match) -> Iterator[Suspicion]:
 
 
 async def _probe(match: Match, probes: Probes) -> Effect | None:
-    name = identifier(match.column.ref.name)
+    name = identifier(match.column.name)
     wanted = ", ".join(folded_sql(quoted(text)) for text in match.texts)
     met = " OR ".join(match.test("v", text) for text in match.texts)
     execution_id, rows = await probes.rows(f"""
@@ -64,7 +64,7 @@ async def _probe(match: Match, probes: Probes) -> Effect | None:
 
 
 def _in_a_key(block: Block, key: exp.Expr, column: Origin) -> Iterator[Suspicion]:
-    values = column.column.values
+    values = column.profile.values
     if values is None or len(set(map(fold, values))) < len(values):
         yield Suspicion(
             "UNKNOWN_VALUE",

@@ -6,7 +6,7 @@ from typing import Any
 
 from analytics_agent.catalog.records import Catalog, Join
 from analytics_agent.checks.query.blocks import Block
-from analytics_agent.checks.query.filters import link
+from analytics_agent.checks.query.joins import link
 from analytics_agent.checks.query.lineage import Origin, traced
 from analytics_agent.checks.query.rewrites import identifier, table_of
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
@@ -47,11 +47,11 @@ def _relatives(catalog: Catalog, column: Origin) -> set[str]:
 
 def _usual_join(catalog: Catalog, a: Origin, b: Origin) -> Join | None:
     """The tables' own join, if the query has half of it and the wrong other half."""
-    for join in catalog.joins if a.column.name != b.column.name else ():
+    for join in catalog.joins if a.name != b.name else ():
         for child, parent in ((a, b), (b, a)):
             tables = (join.child, join.parent) == (child.table.table, parent.table.table)
-            half = child.ref.name in join.child_columns or parent.ref.name in join.parent_columns
-            stray = parent if child.ref.name in join.child_columns else child
+            half = child.name in join.child_columns or parent.name in join.parent_columns
+            stray = parent if child.name in join.child_columns else child
             elsewhere = stray.repeats is False or len(_relatives(catalog, stray)) > 1
             if tables and half and (stray is parent or elsewhere):
                 return join
@@ -65,9 +65,7 @@ def _written(join: Join) -> str:
 
 def _question(a: Origin, b: Origin) -> str:
     # As sets of values: a join that matches nothing can take minutes to find that out.
-    left, right = (
-        f"SELECT DISTINCT {identifier(c.ref.name)} AS v FROM {table_of(c)}" for c in (a, b)
-    )
+    left, right = (f"SELECT DISTINCT {identifier(c.name)} AS v FROM {table_of(c)}" for c in (a, b))
     return f"""
         SELECT count(*) FILTER (WHERE sides = 2), count(*)
         FROM (SELECT count(*) AS sides FROM (

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from analytics_agent.checks.query.blocks import Block, Term
-from analytics_agent.checks.query.kinds import Kind, kind_named
+from analytics_agent.checks.query.kinds import Kind
 from analytics_agent.checks.query.lineage import Origin, definition, origin
 from analytics_agent.checks.query.syntax import choices, negated, quoted, string
 
@@ -99,7 +99,7 @@ def _match(node: exp.Expr, subject: Term) -> Match | None:
         if call.key not in _CHANGES or call.args.get("expression") or call.args.get("position"):
             return None
         changes, subject = (call.key, *changes), subject.at(call.this)
-    return Match(node, column, changes, []) if kind_named(column.column.type) is Kind.TEXT else None
+    return Match(node, column, changes, []) if column.kind is Kind.TEXT else None
 
 
 def _glob(pattern: str) -> str:
