@@ -39,7 +39,7 @@ class Rate:
     def measure(self) -> Term | None:
         """The quantity behind a plain mean or total, as against a flag or a count."""
         part = self.parts[0]
-        value = part.case.args["ifs"][0].args["true"] if part.case else part.argument
+        value = part.value
         plain = self.form in ("mean", "total") and value is not None and part.measures
         return Term(self.block, value) if plain and value else None
 

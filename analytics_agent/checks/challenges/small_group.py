@@ -2,7 +2,9 @@
 
 from analytics_agent.checks.challenges.rates import NotApplicable, rates
 from analytics_agent.checks.challenges.tallies import groups
+from analytics_agent.checks.query.aggregates import is_aggregated
 from analytics_agent.checks.query.differences import figure
+from analytics_agent.checks.query.lineage import levels
 from analytics_agent.checks.query.probes import Effect, Probes
 
 _FEW_ROWS = 10
@@ -13,6 +15,9 @@ async def small_group(probes: Probes) -> Effect | None:
     if not (averaged := rates(probes.query, "mean", "ratio")):
         raise NotApplicable("needs a mean or rate")
     for rate in averaged:
+        # One figure over a few subtotals rests on all the rows behind those.
+        if not rate.keys and any(map(is_aggregated, levels(rate.block)[1:])):
+            continue
         execution_id, found = await groups(probes, rate)
         shown = [group for group in found if group.is_shown]
         solid = [group for group in found if group.tally.rows >= _ENOUGH_ROWS]

@@ -54,6 +54,11 @@ class Aggregate:
             return None
         return case if is_nothing(branches(case)[-1]) else None
 
+    @property
+    def value(self) -> exp.Expr | None:
+        """Its argument, without a CASE that only chooses rows."""
+        return branches(self.case)[0] if self.case else self.argument
+
     @cached_property
     def conditions(self) -> list[exp.Expr]:
         """What a row must meet to add anything, whether FILTER, CASE or a cast says so."""

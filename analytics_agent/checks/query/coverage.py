@@ -17,7 +17,7 @@ class Coverage(NamedTuple):
     full: Days
     """From where the rows begin in earnest to where they stop."""
     present: Days
-    """The months that have any row."""
+    """The months that have any row, from the earliest value to the latest."""
 
 
 def extent(column: ColumnProfile) -> Days | None:
@@ -48,4 +48,4 @@ def coverage(column: ColumnProfile) -> Coverage | None:
         expected = beyond.bit_count() * rows[neighbour] / 30
         if beyond.bit_count() > 3 and expected >= 10 and rows[edge] < 0.88 * rows[neighbour]:
             full &= ~beyond
-    return Coverage(full, sum(calendar.period(month, "month") for month in rows))
+    return Coverage(full, days & sum(calendar.period(month, "month") for month in rows))

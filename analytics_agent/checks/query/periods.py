@@ -13,7 +13,7 @@ from analytics_agent.checks.query import calendar
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.calendar import ALWAYS, DAYS_IN, MONTHS_IN, Days
 from analytics_agent.checks.query.kinds import TIMES
-from analytics_agent.checks.query.lineage import Origin, definition, origin, origins
+from analytics_agent.checks.query.lineage import Origin, definition, origin, origins, value_of
 from analytics_agent.checks.query.syntax import (
     bare,
     comparisons,
@@ -81,12 +81,20 @@ def _unit(node: exp.Expr) -> tuple[str, bool]:
 
 def grouped_periods(block: Block, keys: Iterable[exp.Expr]) -> list[Bucket]:
     """The finest period of each date column among keys; a year makes its months real ones."""
-    found = [one for key in keys if (one := bucket(Term(block, key)))]
+    parts = (part for key in keys for part in _pieces(Term(block, key)))
+    found = [one for part in parts if (one := bucket(part))]
     finest = {}
     for one in sorted(found, key=lambda one: -MONTHS_IN.get(one.unit, 0)):
         dated = any(not other.cyclic and other.column.ref == one.column.ref for other in found)
         finest[one.column.ref] = one._replace(cyclic=not dated)
     return list(finest.values())
+
+
+def _pieces(key: Term) -> Iterable[Term]:
+    """A label such as `year || '-Q' || quarter` groups by each of its pieces."""
+    key = definition(key, uncast)
+    joined = isinstance(key.node, exp.Concat)
+    return map(key.at, key.node.expressions if joined else operands(key.node, exp.DPipe))
 
 
 def conditions_of(blocks: Iterable[Block]) -> list[Term]:
@@ -125,7 +133,7 @@ def _days(term: Term, column: Origin) -> Days | None:
         return _combined(operator.or_, tests)
     if isinstance(node, exp.Is | exp.Not) or len(dates_in([term])) > 1:
         return ALWAYS
-    sides = [side for side in comparisons(node) if term.block.refs(side.left)]
+    sides = [side for side in comparisons(node) if origins(term.at(side.left))]
     tests = [_compared(term.at(left), test, right, column) for left, test, right in sides]
     return _combined(operator.and_, tests)
 
@@ -139,8 +147,9 @@ def _compared(subject: Term, test: str, value: exp.Expr, column: Origin) -> Days
     found = bucket(subject)
     if not found or found.column.ref != column.ref:
         return None
-    text = string(value) or ""
-    whole = int(text) if text.isdecimal() and len(text) <= 4 else _whole(value)
+    constant = value_of(subject.at(value))
+    text = string(constant.node) or ""
+    whole = int(text) if text.isdecimal() and len(text) <= 4 else _whole(constant)
     if found.cyclic:
         span = MONTHS_IN[found.unit]
         months = [m for m in range(1, 13) if _TESTS[test]((m - 1) // span + 1, whole or 0)]
@@ -148,7 +157,7 @@ def _compared(subject: Term, test: str, value: exp.Expr, column: Origin) -> Days
     if found.unit == "year" and whole and 0 < whole < 9999:
         day: date | None = date(whole, 1, 1)
     else:
-        day = moment(exp.Literal.string(f"{text}-01") if len(text) == 7 else value)
+        day = moment(constant.at(exp.Literal.string(f"{text}-01")) if len(text) == 7 else constant)
     if day is None:
         return None
     start = calendar.start_of(day, found.unit)
@@ -158,39 +167,52 @@ def _compared(subject: Term, test: str, value: exp.Expr, column: Origin) -> Days
     return ALWAYS & {"<": below, "<=": through, ">": ~through, ">=": ~below, "=": on}.get(test, ~on)
 
 
-def _whole(node: exp.Expr) -> int | None:
+def _whole(term: Term) -> int | None:
     """A constant such as `2018` or `extract(year FROM now()) - 1`."""
-    node = uncast(node)
+    block, node = value_of(term)
     if isinstance(node, exp.Extract) and node.name.lower() in ("year", "month"):
-        day = moment(node.expression)
+        day = moment(Term(block, node.expression))
         return getattr(day, node.name.lower()) if day else None
     if isinstance(node, exp.Sub):
-        left, right = _whole(node.this), _whole(node.expression)
+        left, right = _whole(Term(block, node.this)), _whole(Term(block, node.expression))
         return None if left is None or right is None else left - right
     value = number(node)
     return int(value) if value is not None and abs(value) < 10**6 else None
 
 
-def moment(node: exp.Expr) -> date | None:
+def moment(term: Term) -> date | None:
     """The day of a constant such as `'2018-01-01'` or `now() - interval '3 months'`."""
-    node = uncast(node)
+    block, node = value_of(term)
     if isinstance(node, NOW):
         return date.today()
     if isinstance(node, exp.TimestampTrunc | exp.Date):
-        day = moment(node.this)
+        day = moment(Term(block, node.this))
         return day and calendar.start_of(day, node.text("unit").lower())
     if isinstance(node, exp.Add | exp.Sub):
-        day, step = moment(node.this), sql(bare(node.expression)).lower()
+        day, step = moment(Term(block, node.this)), sql(bare(node.expression)).lower()
         found = re.fullmatch(r"(?:interval ')?(\d{1,4}) ?(year|month|week|day)?s?'?", step)
         if not day or not found:
             return None
         count = int(found[1]) if isinstance(node, exp.Add) else -int(found[1])
         day = calendar.shifted(day, count, found[2] or "day")
     else:
-        instant = calendar.parsed(string(node))
+        instant = calendar.parsed(date_text(Term(block, node)))
         day = instant.date() if instant else None
     return day and min(max(day, calendar.FIRST), calendar.LAST)
 
 
-def mentions_now(node: exp.Expr) -> bool:
-    return any(isinstance(inner, NOW) for inner in walk(node))
+def date_text(term: Term) -> str | None:
+    """A date as it was typed, be it in `to_date`, `make_date` or a CTE of parameters."""
+    block, node = value_of(term)
+    if isinstance(node, exp.DateFromParts):
+        parts = [_whole(Term(block, part)) or 0 for part in node.iter_expressions()]
+        return "-".join(f"{part:02}" for part in parts)
+    in_order = isinstance(node, exp.StrToDate) and node.text("format") == "%Y-%m-%d"
+    return string(node.this if in_order else node)
+
+
+def mentions_now(term: Term) -> bool:
+    named = (node for node in walk(term.node) if isinstance(node, exp.Column | exp.Subquery))
+    return any(isinstance(node, NOW) for node in walk(term.node)) or any(
+        mentions_now(value) for node in named if (value := value_of(term.at(node))).node is not node
+    )

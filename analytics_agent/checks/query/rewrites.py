@@ -81,9 +81,10 @@ def _within(found: Origin, days: Days) -> str:
 def lifted(route: Sequence[Source], value: str, name: str) -> tuple[str, list[Edit]]:
     """A value inside subqueries as the outermost block can name it, and the edits that let it."""
     edits = []
-    for source in reversed(route):
-        edits.append(append(source.arms[0].select, f"{value} AS {name}"))
-        value = sql(column(source.alias, name))
+    for depth, source in enumerate(reversed(route)):
+        # A new name at each level, since `*` passes the last one on as well.
+        edits.append(append(source.arms[0].select, f"{value} AS {name}_{depth}"))
+        value = sql(column(source.alias, f"{name}_{depth}"))
     return value, edits
 
 

@@ -147,9 +147,14 @@ def choices(node: exp.Expr) -> tuple[exp.Expr, list[exp.Expr]] | None:
     subject, value = bare(node.this), bare(node.expression)
     if isinstance(subject, exp.Literal):
         subject, value = value, subject
+    return subject, listed_values(value)
+
+
+def listed_values(value: exp.Expr) -> list[exp.Expr]:
+    """Those of `ANY (ARRAY[a, b])`; otherwise the one value."""
     if isinstance(value, exp.Any | exp.All) and isinstance(array := bare(value.this), exp.Array):
-        return subject, array.expressions
-    return subject, [value]
+        return array.expressions
+    return [value]
 
 
 def negated(node: exp.Expr) -> bool:

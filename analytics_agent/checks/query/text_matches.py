@@ -13,7 +13,7 @@ from sqlglot import exp
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.kinds import Kind
 from analytics_agent.checks.query.lineage import Origin, definition, origin
-from analytics_agent.checks.query.syntax import choices, negated, quoted, string
+from analytics_agent.checks.query.syntax import choices, listed_values, negated, quoted, string
 
 _MAX_TEXTS = 50
 _CHANGES: dict[str, Callable[[str], str]] = {
@@ -57,17 +57,19 @@ class Match(NamedTuple):
 
 
 def matches(block: Block) -> Iterator[Match]:
-    """`a = 'x' OR a = 'y'` is one match, like `a IN ('x', 'y')`."""
+    """`a = 'x' OR a = 'y'` is one match, like `a IN ('x', 'y')`; so are a CASE's tests."""
     found: dict[object, Match] = {}
     for node, subject, values in _candidates(block):
         texts = [string(value) for value in values]
-        if None not in texts and (match := _match(node, Term(block, subject))):
+        if None not in texts and (match := _match(node, Term(block, subject), texts)):
             group = node
             while isinstance(group.parent, exp.Or | exp.Paren) or (
                 negated(group) and isinstance(group.parent, exp.And)
             ):
                 group = group.parent
                 block.query.step()
+            if isinstance(group.parent, exp.If) and group.arg_key == "this":
+                group = group.parent.parent or group
             key = (
                 id(group),
                 type(node) if match.is_pattern else None,
@@ -85,21 +87,35 @@ def _candidates(block: Block) -> Iterator[tuple[exp.Expr, exp.Expr, list[exp.Exp
             yield node, *listed
     for like in block.find(exp.Like, exp.ILike):
         if not isinstance(like.parent, exp.Escape):
-            yield like, like.this, [like.expression]
+            yield like, like.this, listed_values(like.expression)
     for case in block.find(exp.Case):
         if case.this:
             yield case, case.this, [branch.this for branch in case.args["ifs"]]
 
 
-def _match(node: exp.Expr, subject: Term) -> Match | None:
+def _match(node: exp.Expr, subject: Term, texts: list[str | None]) -> Match | None:
     changes: tuple[str, ...] = ()
     while not (column := origin(subject)):
         subject = definition(subject)
         call = subject.node
-        if call.key not in _CHANGES or call.args.get("expression") or call.args.get("position"):
+        if call.key in _CHANGES and not (call.args.get("expression") or call.args.get("position")):
+            changes = (call.key, *changes)
+        elif not _keeps_values(call, texts):
             return None
-        changes, subject = (call.key, *changes), subject.at(call.this)
+        subject = subject.at(call.this)
     return Match(node, column, changes, []) if column.kind is Kind.TEXT else None
+
+
+def _keeps_values(call: exp.Expr, texts: list[str | None]) -> bool:
+    """A cast to text, or a coalesce whose filler is not what is looked for."""
+    if isinstance(call, exp.Cast):
+        return call.to.is_type("text")
+    filler = (
+        string(call.expressions[0]) if isinstance(call, exp.Coalesce) and call.expressions else None
+    )
+    return filler is not None and not any(
+        fnmatchcase(fold(filler), _glob(fold(t))) for t in texts if t
+    )
 
 
 def _glob(pattern: str) -> str:

@@ -22,7 +22,7 @@ def arbitrary_rows(block: Block) -> Iterator[Suspicion]:
                 "LIKELY_SLIP",
                 f"The aggregate sees only {inner.limit:,} arbitrary rows, because a LIMIT "
                 "without ORDER BY comes before it.",
-                "Remove the LIMIT.",
+                "Remove the LIMIT, or add ORDER BY for a top.",
                 probe,
                 sure=rows > inner.limit and not is_aggregated(inner),
             )

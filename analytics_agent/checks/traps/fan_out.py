@@ -18,7 +18,7 @@ from analytics_agent.checks.query.aggregates import (
 )
 from analytics_agent.checks.query.blocks import Block, Term, columns_of
 from analytics_agent.checks.query.differences import figure
-from analytics_agent.checks.query.filters import filters_on
+from analytics_agent.checks.query.filters import filters_on, is_cut
 from analytics_agent.checks.query.grain import Fact, Grain, grain_of, holds
 from analytics_agent.checks.query.joins import known_join, links
 from analytics_agent.checks.query.kinds import NUMBERS, TIMES, kind, kind_named
@@ -78,8 +78,9 @@ def _judge(grain: Grain, found: Aggregate) -> Iterator[Suspicion]:
     if not owners or not (loose := grain.loose(known)):
         return
     culprit = max(loose, key=lambda source: bool(_joined_on(source, known)))
-    repeat = Repeat(grain, found, keys, owners, culprit, _joined_on(culprit, known))
-    if _is_looked_up(repeat):
+    joined = _joined_on(culprit, grain.settled(owners)) or _joined_on(culprit, known)
+    repeat = Repeat(grain, found, keys, owners, culprit, joined)
+    if _is_looked_up(repeat) or _is_harmless(repeat):
         return
     evidence, counts = _evidence(repeat), isinstance(found.call, exp.Count)
     cure = "Count DISTINCT keys" if counts else f"Reduce {culprit.label} to one row a key first"
@@ -151,8 +152,30 @@ def _evidence(repeat: Repeat) -> str:
 def _may_be_narrowed(repeat: Repeat) -> bool:
     """Whether a condition may leave one match, of which the profiles say nothing."""
     block, culprit = repeat.grain.block, repeat.culprit
-    tested = culprit in sources_of(Term(block, repeat.aggregate.node))
-    return tested or bool(filters_on(culprit, block)) or {*repeat.owners} <= repeat.grain.settled()
+    # Another reading of its table may choose the keys that occur once, by HAVING.
+    choosing = (other for other in block.query.blocks.values() if other is not block)
+    return (
+        culprit in sources_of(Term(block, repeat.aggregate.node))
+        or bool(filters_on(culprit, block))
+        or {*repeat.owners} <= repeat.grain.settled()
+        or any(is_cut(b) and culprit.label in (s.label for s in b.sources) for b in choosing)
+    )
+
+
+def _is_harmless(repeat: Repeat) -> bool:
+    """Within a group, a mean survives even repeats, and counting its one row counts the matches."""
+    call, grain = repeat.aggregate.call, repeat.grain
+    if not repeat.keys or not isinstance(call, exp.Avg | exp.Count):
+        return False
+    known = grain.settled(keys=repeat.keys)
+    if isinstance(call, exp.Count):
+        return {*repeat.owners} <= known and len(grain.loose(known)) == 1
+    return (
+        grain.loose(grain.settled(repeat.owners, repeat.keys)) == [repeat.culprit]
+        and bool(repeat.joined)
+        and all(holds(column.ref, known) for column in repeat.joined)
+        and not filters_on(repeat.culprit, grain.block)
+    )
 
 
 def _is_looked_up(repeat: Repeat) -> bool:

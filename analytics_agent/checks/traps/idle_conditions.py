@@ -30,9 +30,8 @@ def idle_conditions(block: Block) -> Iterator[Suspicion]:
         if (ref := block.resolve(node.this)) and ref == block.resolve(node.expression):
             yield _idle(block, node, "compares a column with itself", "Qualify both sides.")
     for between in block.find(exp.Between):
-        if not between.args.get("symmetric") and _descends(
-            between.args["low"], between.args["high"]
-        ):
+        low, high = (Term(block, between.args[end]) for end in ("low", "high"))
+        if not between.args.get("symmetric") and _descends(low, high):
             yield _idle(block, between, "is never true", "Put the lower bound first.")
     for chain in block.find(exp.Or, exp.And):
         if type(chain.parent) is not type(chain):
@@ -63,8 +62,8 @@ def _missed_sundays(block: Block) -> Iterator[Suspicion]:
             yield _idle(block, node, verdict, "Sunday is 0 in dow, and 7 in isodow.")
 
 
-def _descends(low: exp.Expr, high: exp.Expr) -> bool:
-    start, end = number(low), number(high)
+def _descends(low: Term, high: Term) -> bool:
+    start, end = number(low.node), number(high.node)
     first, last = moment(low), moment(high)
     return (start is not None and end is not None and start > end) or bool(
         first and last and first > last

@@ -33,12 +33,15 @@ def interval_field(block: Block) -> Iterator[Suspicion]:
         with_larger = any(_SECONDS.get(other, 0) > _SECONDS[unit] for other in others)
         if _SECONDS[unit] == largest or (_SECONDS[unit] < largest and with_larger):
             continue
-        length = f"extract(epoch FROM {sql(span.node)}) / {_SECONDS[unit]}"
+        length = f"extract(epoch FROM {{0}}) / {_SECONDS[unit]}"
+        if aged and unit == "month":  # whose seconds PostgreSQL reckons at 30 days
+            length = "12 * extract(year FROM {0}) + extract(month FROM {0})"
+        whole = length.format(sql(span.node))
         yield Suspicion(
             "LIKELY_SLIP",
             f"{shown(node)} gives only that field of the interval, not its length in {unit}s.",
-            f"Use extract(epoch FROM …) / {_SECONDS[unit]}.",
-            changes("With the whole length", replace(node, f"floor({length})"), by=0.01),
+            f"Use {length.format('…')}.",
+            changes("With the whole length", replace(node, f"floor({whole})"), by=0.01),
             sure=bool(block.refs(span.node)),
         )
 

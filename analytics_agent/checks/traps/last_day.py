@@ -10,6 +10,7 @@ from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.coverage import extent
 from analytics_agent.checks.query.kinds import TIMES, Kind
 from analytics_agent.checks.query.lineage import Origin, origin
+from analytics_agent.checks.query.periods import date_text
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import (
     COMPARISONS,
@@ -18,7 +19,6 @@ from analytics_agent.checks.query.syntax import (
     comparisons,
     shown,
     sql,
-    string,
 )
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
 
@@ -27,10 +27,9 @@ def last_day(block: Block) -> Iterator[Suspicion]:
     for node in block.find(*COMPARISONS, exp.In):
         listed = [Comparison(node.this, "=", value) for value in node.expressions[:1]]
         for subject, operator, value in comparisons(node) or listed:
-            day = _day(value)
-            column = origin(Term(block, _uncut(subject))) if day else None
-            if day and column and column.kind in TIMES:
-                yield from _judge(node, column, subject, operator, value, day)
+            column = origin(Term(block, _uncut(subject)))
+            if column and column.kind in TIMES and (day := _day(Term(block, value))):
+                yield from _judge(Term(block, node), column, subject, operator, value, day)
 
 
 def _uncut(node: exp.Expr) -> exp.Expr:
@@ -39,20 +38,21 @@ def _uncut(node: exp.Expr) -> exp.Expr:
     return bare(node.this) if cut else node
 
 
-def _day(node: exp.Expr) -> date | None:
-    text = string(node) or ""
+def _day(term: Term) -> date | None:
+    text = date_text(term) or ""
     instant = calendar.parsed(text) if len(text) <= 10 else None
     return instant.date() if instant and instant.year < 9999 else None
 
 
 def _judge(
-    node: exp.Expr, column: Origin, subject: exp.Expr, operator: str, value: exp.Expr, day: date
+    test: Term, column: Origin, subject: exp.Expr, operator: str, value: exp.Expr, day: date
 ) -> Iterator[Suspicion]:
+    node = test.node
     timed = column.kind is Kind.TIMESTAMP and not column.profile.always_midnight
     timed = timed and _uncut(subject) is subject
     following = day + timedelta(1)
     by_day = changes("By whole days", replace(subject, f"CAST({sql(subject)} AS date)"))
-    low = _day(node.args["low"]) if isinstance(node, exp.Between) else None
+    low = _day(test.at(node.args["low"])) if isinstance(node, exp.Between) else None
     # From the first of one month to the first of another is meant to stop short of the latter.
     exclusive = operator == "<=" and day.day == 1 and low is not None and low.day == 1 and low < day
     if timed and operator in ("<=", "=") and not exclusive:

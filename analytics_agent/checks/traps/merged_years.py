@@ -28,7 +28,8 @@ def merged_years(block: Block) -> Iterator[Suspicion]:
             yield Suspicion(
                 "PARTIAL_PERIOD",
                 f"The {period.unit}s of different years are added together, and {column.label} "
-                f"({calendar.stretch(had)}) has some {max(years)} times and others {min(years)}.",
+                f"({calendar.stretch(had)}) covers some in {max(years)} years, others in "
+                f"{min(years)}.",
                 "Group by the year too, or keep whole years.",
                 changes(f"Over {calendar.stretch(last_year)}", keep_days(column, last_year)),
                 sure=max(years) <= 5,

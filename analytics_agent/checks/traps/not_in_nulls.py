@@ -24,12 +24,12 @@ def not_in_nulls(block: Block) -> Iterator[Suspicion]:
 def _judge(listed: Term, body: exp.Expr) -> Iterator[Suspicion]:
     columns, ref = missing(listed), listed.block.resolve(listed.node)
     if columns or may_be_unmatched(ref):
-        nulls = f"{columns[0].label} has {columns[0].nulls:,} NULLs" if columns else ""
+        nulls = f"{columns[0].label} is NULL in {columns[0].nulls:,} of its rows" if columns else ""
         filled = f"SELECT v FROM ({sql(body)}) listed(v) WHERE v IS NOT NULL"
         yield Suspicion(
             "NULL_LOGIC",
             f"{nulls or f'{shown(listed.node)} is NULL where its join has no match'}, and NOT IN "
-            "is never true once its list holds one.",
+            "is never true once its list holds a NULL.",
             "Use NOT EXISTS.",
             changes("Without the NULLs", replace(body, filled)),
             sure=bool(columns) and not is_narrowed(listed.block) and len(listed.block.sources) == 1,

@@ -8,10 +8,10 @@ from sqlglot import exp
 from analytics_agent.checks.query.aggregates import aggregates
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.filters import is_cut
-from analytics_agent.checks.query.grain import grain_of
+from analytics_agent.checks.query.grain import grain_of, passes_rows_on
 from analytics_agent.checks.query.joins import links
-from analytics_agent.checks.query.lineage import origin
-from analytics_agent.checks.query.nulls import requiring
+from analytics_agent.checks.query.lineage import ancestry, origin, sources_of
+from analytics_agent.checks.query.nulls import may_be_unmatched, requiring
 from analytics_agent.checks.query.rewrites import (
     Edit,
     as_left_join,
@@ -27,6 +27,8 @@ from analytics_agent.checks.traps.suspicion import Suspicion, changes, measures
 
 def outer_join_undone(block: Block) -> Iterator[Suspicion]:
     for at, source in enumerate(block.sources):
+        if source.inner and passes_rows_on(source.inner):
+            yield from _from_outside(source)
         if source.join and source.join.side == "LEFT":
             yield from _by_where(source, source.join, block.sources[:at])
             yield from _by_later_join(source, block.sources[:at], block.sources[at + 1 :])
@@ -84,6 +86,26 @@ def _by_far_end(
         ),
         sure=_lists_each(block, kept),
     )
+
+
+def _from_outside(subquery: Source) -> Iterator[Suspicion]:
+    """The outer join is in a subquery or CTE, and the condition in the block that reads it."""
+    block = subquery.block
+    for condition in requiring(subquery, block.where) if aggregates(block) else ():
+        inside = (ref for ref in ancestry(Term(block, condition)) if ref.source.block is not block)
+        optional = next((ref.source for ref in inside if may_be_unmatched(ref)), None)
+        if not optional or condition.find(exp.Is):
+            continue
+        kept = {source for source in optional.block.sources if not source.optional}
+        counts = (sources_of(Term(block, found.node)) for found in aggregates(block, exp.Count))
+        if any(read & kept and optional not in read for read in counts):
+            yield Suspicion(
+                "DROPPED_ROWS",
+                f"{shown(condition)} in WHERE undoes the outer join with {optional.label} in "
+                f"{subquery.label}: the rows without a match are gone.",
+                "Move the condition into that join's ON.",
+                changes("With them", replace(condition, f"({sql(condition)}) IS NOT FALSE")),
+            )
 
 
 def _by_later_join(source: Source, kept: list[Source], later: list[Source]) -> Iterator[Suspicion]:

@@ -21,7 +21,7 @@ def outside_the_data(block: Block) -> Iterator[Suspicion]:
         for column in dates_in(conditions):
             asked, has = admitted(column, conditions), extent(column.profile)
             if asked and has and column.table.exact:
-                relative = any(mentions_now(condition.node) for condition in conditions)
+                relative = any(map(mentions_now, conditions))
                 yield from _judge(column, asked, has, relative)
 
 

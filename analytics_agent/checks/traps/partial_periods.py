@@ -49,8 +49,8 @@ def _is_plain(found: Aggregate) -> bool:
 
 def _judge(block: Block, period: Bucket, covered: Coverage, allowed: Days) -> Iterator[Suspicion]:
     unit, column = period.unit, period.column
-    days = {s: calendar.period(s, unit) for s in calendar.starts(allowed & covered.present, unit)}
-    days = {start: own for start, own in days.items() if own & allowed & covered.present}
+    seen = allowed & covered.present
+    days = {s: own for s in calendar.starts(seen, unit) if (own := calendar.period(s, unit)) & seen}
     # Hardly any range of dates begins and ends with a week, and nobody is misled by that.
     counted = covered.full if unit == "week" else allowed & covered.full
     had = {start: own & counted for start, own in days.items()}
@@ -64,14 +64,16 @@ def _judge(block: Block, period: Bucket, covered: Coverage, allowed: Days) -> It
         fair = covered.full & sum(map(calendar.every, months))
     else:
         how, fair = "Without them", sum(own for start, own in days.items() if start not in short)
-    listed = ", ".join(calendar.label(start, unit) for start in short[-_NAMED:])
+    listed = ", ".join(calendar.label(start, unit) for start in short)
+    if len(short) > _NAMED:
+        listed = f"{len(short)} {unit}s, the last {calendar.label(short[-1], unit)},"
     yield Suspicion(
         "PARTIAL_PERIOD",
         f"{listed} {'is' if len(short) == 1 else 'are'} incomplete: nearly all rows counted by "
         f"{column.label} lie within {calendar.stretch(allowed & covered.full)}.",
         "Compare the same months of each year."
         if unit == "year"
-        else "Do not read that as a trend.",
+        else "Leave incomplete periods out of a trend.",
         changes(how, keep_days(column, fair)),
         sure=partial(_matters, block, unit, short, max(days)),
     )

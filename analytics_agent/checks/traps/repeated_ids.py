@@ -36,24 +36,22 @@ def repeated_ids(block: Block) -> Iterator[Suspicion]:
             continue
         if not grain.loose(grain.settled(keys=[*block.group, column.path[0].term.node])):
             continue
+        counted = found.argument if found.case else None
+        once = f"count(DISTINCT {sql(counted or column.path[0].term.node)})"
         yield Suspicion(
             "WRONG_GRAIN",
             f"{shown(found.call)} counts rows, and {column.label} repeats: {column.filled:,} "
             f"rows hold {distinct:,} values.",
             f"Use count(DISTINCT {column.name}).",
-            changes(
-                "With DISTINCT",
-                replace(found.call, f"count(DISTINCT {sql(column.path[0].term.node)})"),
-                by=0.001,
-            ),
-            sure=not block.group and not is_narrowed(block),
+            changes("With DISTINCT", replace(found.call, once), by=0.001),
+            sure=not block.group and not found.conditions and not is_narrowed(block),
         )
 
 
 def _counted(block: Block, found: Aggregate) -> Origin | None:
     """The column that is counted, or for `count(*) AS orders` the one that the name points to."""
-    if found.argument and not found.counts_rows:
-        return origin(Term(block, found.argument))
+    if found.value and not found.counts_rows:
+        return origin(Term(block, found.value))
     noun = names.counted(found.alias)
     refs = columns_of(*block.sources) if noun else []
     columns = [column for ref in refs if (column := traced(ref))]

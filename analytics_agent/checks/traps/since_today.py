@@ -8,9 +8,10 @@ from sqlglot import exp
 from analytics_agent.checks.query import calendar, names
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.coverage import coverage
+from analytics_agent.checks.query.lineage import definition
 from analytics_agent.checks.query.periods import NOW, dates_in
 from analytics_agent.checks.query.rewrites import replace
-from analytics_agent.checks.query.syntax import shown, uncast
+from analytics_agent.checks.query.syntax import COMPARISONS, comparisons, shown, uncast
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
 
 _STALE_DAYS = 90
@@ -19,6 +20,11 @@ _STALE_DAYS = 90
 def since_today(block: Block) -> Iterator[Suspicion]:
     ages: list[tuple[exp.Expr, exp.Expr]] = [(node, node.this) for node in block.find(exp.Sub)]
     ages += [(n, n.expressions[0]) for n in block.find(exp.Anonymous) if _is_age(n)]
+    # `max(day) < now() - interval '90 days'` asks for an age too.
+    for test in block.find(*COMPARISONS) if block.find(*NOW) else ():
+        for left, _, right in comparisons(test):
+            latest = isinstance(definition(Term(block, left), uncast).node, exp.Max)
+            ages += [(test, right.this)] if latest and isinstance(right, exp.Sub) else []
     for node, first in ages:
         today = uncast(first)
         for column in dates_in([Term(block, node)]) if isinstance(today, NOW) else ():

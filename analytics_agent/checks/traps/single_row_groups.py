@@ -22,12 +22,19 @@ def single_row_groups(block: Block) -> Iterator[Suspicion]:
     counts = [found for found in aggregates(block, exp.Count) if not found.window]
     # Over an outer join, a group of one row still counts 0 or 1.
     if counts and not any(source.optional for source in block.sources):
-        yield from _grouping(block, "GROUP BY", block.group)
+        distinct = [found.argument for found in counts if found.distinct and found.argument]
+        yield from _grouping(block, "GROUP BY", block.group, distinct)
     for window in block.find(exp.Window) if not is_aggregated(block) else ():
-        yield from _grouping(block, "PARTITION BY", partition(block, window))
+        yield from _grouping(block, "PARTITION BY", partition(block, window), [])
     for found in counts:
         column = _unique_id(block, found.argument) if found.distinct and found.argument else None
-        if column and (lasting := _lasting_id(block.query.catalog, column)):
+        lasting = _lasting_id(block.query.catalog, column) if column else None
+        # Beside a count of the other id, it is there to show the difference.
+        if (
+            column
+            and lasting
+            and not any(name.name == lasting[1] for name in block.find(exp.Column))
+        ):
             yield _counting(column, *lasting)
 
 
@@ -38,21 +45,26 @@ def _unique_id(block: Block, node: exp.Expr) -> Origin | None:
     return None
 
 
-def _grouping(block: Block, clause: str, keys: list[exp.Expr]) -> Iterator[Suspicion]:
+def _grouping(
+    block: Block, clause: str, keys: list[exp.Expr], counted: list[exp.Expr]
+) -> Iterator[Suspicion]:
     for key in keys:
         if not (column := _unique_id(block, key)):
             continue
         grain, lasting = grain_of(block), _lasting_id(block.query.catalog, column)
         # Grouping a table by its own key is a test for duplicates, which hopes to find none.
         tests = not lasting and column.table.key == (column.name,)
-        if tests or grain.loose(grain.settled(keys=[key])):
+        # Further joins may add rows to a group, but no more of what is counted DISTINCT.
+        ones = [node for node in counted if lasting and grain.settles([key], [node])]
+        if tests or (not ones and grain.loose(grain.settled(keys=[key]))):
             continue
+        members = f"DISTINCT {sql(ones[0])}" if ones else "*"
         yield Suspicion(
             "WRONG_GRAIN",
             f"{column.label} is different in every row, so {clause} makes groups of one.",
             f"Use {'.'.join(lasting) + ', which' if lasting else 'an id that'} repeats.",
             measures(
-                partial(over_rows, block, f"count(*), count(DISTINCT {sql(key)})"),
+                partial(over_rows, block, f"count({members}), count(DISTINCT {sql(key)})"),
                 lambda row: f"{row[0]:,} rows make {row[1]:,} groups.",
             ),
             sure=lasting is not None,
@@ -65,7 +77,10 @@ def _counting(column: Origin, table: str, lasting: str) -> Suspicion:
         "WRONG_GRAIN",
         f"{column.label} is different in every row, so counting it counts rows.",
         f"Count {table}.{lasting}, which repeats.",
-        measures(lambda: question, lambda row: f"{row[0]:,} of them have {row[1]:,} of those."),
+        measures(
+            lambda: question,
+            lambda row: f"That gives {row[0]:,} for {row[1]:,} values of {lasting}.",
+        ),
         sure=True,
     )
 

@@ -70,6 +70,8 @@ def _first_day(block: Block, keys: list[exp.Expr], unit: str) -> str:
     first = sql(keys[0])
     if kind(Term(block, keys[0])) in (Kind.DATE, Kind.TIMESTAMP):
         return f"({first})::date"
+    if len(keys) == 1 and unit == "quarter":
+        return f"make_date(left({first}, 4)::int, right({first}, 1)::int * 3 - 2, 1)"
     if len(keys) == 1 and unit != "year":
         return f"to_date({first}, 'YYYY-MM-DD')"
     size = calendar.MONTHS_IN.get(unit, 1)

@@ -23,7 +23,7 @@ def stray_last_date(block: Block) -> Iterator[Suspicion]:
     if not any(other.find(exp.Max) for other in block.query.blocks.values()):
         return
     for node in block.find(exp.Sub):
-        yield from _judge(Term(block, node.this), partial(_back_from, node.expression))
+        yield from _judge(Term(block, node.this), partial(_back_from, Term(block, node.expression)))
     for test in block.find(exp.EQ, exp.GTE):
         period = value_of(Term(block, test.expression))
         if isinstance(period.node, exp.TimestampTrunc):
@@ -56,5 +56,6 @@ def _latest_of(term: Term) -> Origin | None:
     return origin(Term(block, uncast(node.this))) if overall else None
 
 
-def _back_from(span: exp.Expr, day: date) -> date | None:
-    return moment(exp.Sub(this=exp.Literal.string(day.isoformat()), expression=span.copy()))
+def _back_from(span: Term, day: date) -> date | None:
+    start = exp.Sub(this=exp.Literal.string(day.isoformat()), expression=span.node.copy())
+    return moment(span.at(start))

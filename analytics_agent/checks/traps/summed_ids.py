@@ -12,14 +12,13 @@ from analytics_agent.checks.query.differences import figure
 from analytics_agent.checks.query.kinds import WHOLE
 from analytics_agent.checks.query.lineage import Origin, origin
 from analytics_agent.checks.query.rewrites import over_rows
-from analytics_agent.checks.query.syntax import branches, operands, shown, sql, uncast
+from analytics_agent.checks.query.syntax import operands, shown, sql, uncast
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
 
 
 def summed_ids(block: Block) -> Iterator[Suspicion]:
     for found in aggregates(block, exp.Sum, exp.Avg):
-        value = branches(found.case)[0] if found.case else found.argument
-        for factor in operands(value, exp.Mul):
+        for factor in operands(found.value, exp.Mul):
             column = origin(Term(block, uncast(factor)))
             if column and _is_label(column):
                 yield Suspicion(

@@ -1,7 +1,7 @@
 """A filter on a value that the column never holds selects nothing, or excludes nothing."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import partial
 
@@ -13,6 +13,7 @@ from analytics_agent.checks.query.text_matches import Match, fold, folded_sql, m
 from analytics_agent.checks.traps.suspicion import Suspicion
 
 _NEAREST = 200
+_LISTED = 6
 _LOOK = "See its values with inspect_source."
 
 
@@ -31,25 +32,28 @@ def _among(match: Match, values: list[str]) -> Iterator[Suspicion]:
         values = [match.changed(value) for value in values]
         nearest = (_nearest(text, values[::-1]) for text in absent[:5])
         near = next((one for one in nearest if one and one not in match.texts), None)
+        # In free text, a pattern that finds nothing is an answer.
+        searches = match.is_pattern and match.column.repeats is False
         yield Suspicion(
             "UNKNOWN_VALUE",
             f"No value of {match.label} matches {_listed(absent)}.",
             f"Did you mean {_listed([near])}?" if near else f"It holds {_listed(values)}.",
             partial(_probe, match),
             # A spare value in a list does no harm, unless it is a misspelt real one.
-            sure=bool(values) and (absent == match.texts or near is not None),
+            sure=bool(values) and (near is not None or (absent == match.texts and not searches)),
         )
 
 
 def _listed(texts: list[str]) -> str:
-    return shortened(", ".join(map(quoted, texts)))
+    shown = ", ".join(shortened(quoted(text)) for text in texts[:_LISTED])
+    return f"{shown} and {len(texts) - _LISTED} more" if len(texts) > _LISTED else shown
 
 
-def _nearest(text: str, values: Iterable[str]) -> str | None:
+def _nearest(text: str, values: list[str]) -> str | None:
     """Of equally near values, the last."""
     if "%" in text:
         wanted = fold(text.strip("%"))
-        return next((value for value in values if wanted and wanted in fold(value)), None)
+        return next((value for value in reversed(values) if wanted and wanted in fold(value)), None)
     spellings = {spelling: value for value in values for spelling in _spellings(value)}
     close = (get_close_matches(own, spellings, n=1, cutoff=0.75) for own in _spellings(text)[::-1])
     return next((spellings[found[0]] for found in close if found), None)
@@ -77,7 +81,7 @@ async def _probe(match: Match, probes: Probes) -> Effect | None:
                                     FROM {table} GROUP BY 1) counted) folded
             WHERE length(v) <= 200 ORDER BY {shared} DESC, length(v), n DESC LIMIT {_NEAREST}""")
         counts = dict(map(tuple, rows))
-        near = _nearest(text, reversed(counts))
+        near = _nearest(text, list(reversed(counts)))
         if near is None or near not in match.texts:
             other = f"; {shortened(quoted(near))} has {counts[near]:,}" if near else ""
             return Effect(f"{shortened(quoted(text))} matches 0 rows{other}.", execution_id)

@@ -62,7 +62,7 @@ def _judge(block: Block, tie: Link) -> Iterator[Suspicion]:
     # In a ranking of named things, nobody misses the nameless ones.
     total = block.limit is None and not (block.group and loser.table is partner.table)
     many = lost is not None and lost >= _SURE_SHARE * loser.table.row_count
-    rows = f"{lost:,} of the {loser.table.row_count:,} rows" if lost else "those rows"
+    rows = f"{lost:,} of the {loser.table.row_count:,} rows" if lost else "the rows"
     yield Suspicion(
         "DROPPED_ROWS",
         f"The inner join drops {rows} of {loser.table.table} that have no match in "
@@ -124,10 +124,16 @@ def _is_about(block: Block, side: set[Source], parent: Origin, child: Origin) ->
         return False
     grain = grain_of(block)
     one_each = not grain.loose(grain.settled([parent.ref.source]))
+    # `FROM sales JOIN products` only looks the products up.
+    leads = next(s for s in beneath(block) if s in side or s is parent.ref.source) not in side
     for found in aggregates(block):
         read = sources_of(Term(block, found.node))
         named = names.counted(found.alias) == names.entity(parent.table)
-        own = parent.ref.source in read and (found.measures or isinstance(found.call, exp.Avg))
+        own = (
+            leads
+            and parent.ref.source in read
+            and (found.measures or isinstance(found.call, exp.Avg))
+        )
         # A name such as `reviewed_orders` shows that its author means those with children.
         meant = set(names.entity(child.table)) & set(names.subjects(found.alias))
         if not read & side and not meant and (one_each or named or own):

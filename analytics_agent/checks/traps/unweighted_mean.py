@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from analytics_agent.checks.query.aggregates import Aggregate, aggregate, aggregates, has_aggregate
+from analytics_agent.checks.query.aggregates import (
+    Aggregate,
+    aggregate,
+    aggregates,
+    has_aggregate,
+    ordering,
+)
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.lineage import definition, route
 from analytics_agent.checks.query.rewrites import lifted, replace
@@ -16,7 +22,9 @@ _NOTABLE = 0.01
 
 def unweighted_mean(block: Block) -> Iterator[Suspicion]:
     for found in aggregates(block, exp.Avg):
-        if found.argument and not (found.distinct or found.window or found.filter):
+        # A moving average is meant to weigh its periods alike.
+        moving = found.window and ordering(block, found.window)
+        if found.argument and not (found.distinct or moving or found.filter):
             yield from _judge(block, found, found.argument)
 
 
@@ -32,15 +40,14 @@ def _judge(block: Block, found: Aggregate, argument: exp.Expr) -> Iterator[Suspi
         return
     weight, edits = lifted(route(Term(block, argument), core), weight, "_weight")
     value_text = f"({sql(argument)})"
-    weighted = (
-        f"(sum({value_text} * {weight}) "
-        f"/ nullif(sum({weight}) FILTER (WHERE {value_text} IS NOT NULL), 0))"
-    )
+    over = sql(found.node).removeprefix(sql(found.call))
+    counted = f"CASE WHEN {value_text} IS NOT NULL THEN {weight} END"
+    weighted = f"(sum({value_text} * {weight}){over} / nullif(sum({counted}){over}, 0))"
     yield Suspicion(
         "WRONG_GRAIN",
         f"{shown(found.call)} is the plain mean of {what}.",
         "For the overall figure, divide the totals; otherwise say that it is unweighted.",
-        changes("Weighted", replace(found.call, weighted), *edits, by=_NOTABLE),
+        changes("Weighted", replace(found.node, weighted), *edits, by=_NOTABLE),
     )
 
 

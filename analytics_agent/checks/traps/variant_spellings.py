@@ -34,7 +34,9 @@ def _is_wording(column: Origin) -> bool:
 
 
 def _in_a_filter(match: Match) -> Iterator[Suspicion]:
-    values, folds = match.column.profile.values, {fold(text) for text in match.texts}
+    values = match.column.profile.values
+    # A text that matches nothing at all is another check's.
+    folds = {fold(t) for t in match.texts if any(match.meets(t, value) for value in values or ())}
     alike = [value for value in values or () if fold(value) in folds]
     missed = [value for value in alike if not any(match.meets(t, value) for t in match.texts)]
     if values is None or 0 < len(missed) < len(alike):

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from sqlglot import exp
+
 from analytics_agent.catalog.records import Catalog, Join
-from analytics_agent.checks.query.blocks import Block
+from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.joins import link
-from analytics_agent.checks.query.lineage import Origin, traced
+from analytics_agent.checks.query.lineage import Origin, origin, traced
 from analytics_agent.checks.query.rewrites import identifier, table_of
 from analytics_agent.checks.traps.suspicion import Suspicion, measures
 
@@ -16,6 +18,9 @@ def wrong_join_key(block: Block) -> Iterator[Suspicion]:
     catalog = block.query.catalog
     ties = [tie for predicate in block.predicates if (tie := link(block, predicate))]
     ends = [(traced(tie.near), traced(tie.far)) for tie in ties]
+    for member in block.find(exp.In):
+        listed = block.selected(subquery) if (subquery := member.args.get("query")) else []
+        ends += [(origin(Term(block, member.this)), origin(value)) for value in listed]
     pairs = [(a, b) for a, b in ends if a and b and a.label != b.label]
     for a, b in pairs:
         # A second condition between two tables that are properly joined is a filter.
