@@ -249,3 +249,36 @@ def test_every_option_is_documented():
     page = (Path(__file__).parents[2] / "docs/reading-files.md").read_text()
     for name, field in ReadOptions.model_fields.items():
         assert f"| `{name}` | {field.description}" in page
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "region,units\nEast,1\nEast,2\nEast Total,3\nWest,4\nWest Total,4\nNorth,5\nNorth Total,5\nGrand Total,12\n",
+        "region,item,units\nEast,a,1\n,b,2\nEast Total,,3\nWest,a,4\n,b,5\nWest Total,,9\n",
+        "item;units\na;1,00\nb;2,00\nZwischensumme;3,00\n\nc;4,00\nd;5,00\nZwischensumme;9,00\nSumme;12,00\n",
+        "rep,day,units\nAna,2024-01-02,1\nBo,2024-01-02,2\nTotal,,3\nAna,2024-01-03,4\nBo,2024-01-03,5\nTotal,,9\n",
+    ],
+)
+def test_subtotals_that_add_up_are_left_out(report):
+    loaded = load(report)
+    assert loaded["units"] == [1, 2, 4, 5]
+    assert "Left out as subtotals" in loaded.notices
+    assert "may be totals" not in loaded.notices
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "sex,year,n\nMen,2020,1\nWomen,2020,2\nTotal,2020,3\nMen,2021,4\n",
+        "test,n\nProtein,1\nTotal Protein,7\nIron,2\nZinc,3\n",
+    ],
+)
+def test_a_total_that_is_a_category_or_no_sum_stays(table):
+    assert len(load(table).rows) == 4
+
+
+def test_a_subtotal_is_known_when_its_group_began_in_an_earlier_block():
+    group = "shop {0},a long description of the item,2\n" * 1000 + "shop {0} Total,,2000\n"
+    loaded = load("shop,item,units\n" + "".join(group.format(n) for n in range(150)))
+    assert loaded["units"] == [2] * 150_000

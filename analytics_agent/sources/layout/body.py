@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from analytics_agent.sources.grid import BLANK, Grid, filled, flags, summary
 from analytics_agent.sources.layout.head import Layout
-from analytics_agent.sources.layout.tail import Tail, subtotals
+from analytics_agent.sources.layout.tail import Tail
+from analytics_agent.sources.layout.totals import named_as_totals, subtotals
 from analytics_agent.sources.limits import bad_file
 from analytics_agent.sources.notices import EXAMPLES, Notices, Tally
 from analytics_agent.sources.options import ReadOptions
@@ -37,6 +38,7 @@ class Body:
         self._first = (layout.columns_of("text", *FAMILIES) or [0])[0]
         self._found: defaultdict[str, Tally] = defaultdict(Tally)
         self._after_blank: set[int] = set()
+        self._before = Grid.of([], self._width)
 
     def grids(self, grids: Iterable[Grid]) -> Iterator[Grid]:
         """At least one, which may be empty. The last rows wait until it is known that they are."""
@@ -52,6 +54,7 @@ class Body:
         texts = {
             "second": "Another table may start on {}. Choose one with `first_line` or `last_line`.",
             "tail": "Left out as totals or footers: {}. To keep them, set `last_line`.",
+            "subtotal": "Left out as subtotals: {}. To keep them, set `last_line`.",
             "header": "Left out repeats of the header on {}.",
             "blank": "Left out empty rows on {}.",
             "total": "Kept rows that may be totals, which a sum would count twice: {}. "
@@ -101,11 +104,23 @@ class Body:
         self._found["long"].add(grid.lines[grid.widths > self._usual])
         if self._after_blank and not self._found["second"]:
             self._find_second_table(grid)
-        for label in self._layout.columns_of("text")[:1]:
-            at = np.flatnonzero(subtotals(grid.columns[label]))
-            texts = grid.columns[label].take(at[:EXAMPLES]).to_pylist()
-            self._found["total"].add(grid.lines[at], texts)
-        return grid
+        return self._without_subtotals(grid)
+
+    def _without_subtotals(self, grid: Grid) -> Grid:
+        # A group may have begun in the grid before.
+        before, self._before = self._before, grid
+        named = named_as_totals(grid, self._layout)
+        if not named.any():
+            return grid
+        lines = (
+            () if self._options.last_line else subtotals(before + grid, self._layout, self._options)
+        )
+        proven = np.isin(grid.lines, lines)
+        labels = grid.columns[self._layout.columns_of("text")[0]]
+        for kind, rows in (("subtotal", proven), ("total", named & ~proven)):
+            at = np.flatnonzero(rows)
+            self._found[kind].add(grid.lines[at], labels.take(at[:EXAMPLES]).to_pylist())
+        return grid.where(~proven)
 
     def _find_second_table(self, grid: Grid) -> None:
         """It starts after an empty row, with words in every cell, unlike the first row of data."""

@@ -1,32 +1,22 @@
 """The totals and notes that follow a table's last row."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import numpy.typing as npt
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from analytics_agent.sources.grid import BLANK, Grid, Row, filled, flags
+from analytics_agent.sources.grid import BLANK, Grid, Row, filled
 from analytics_agent.sources.layout.head import Layout
+from analytics_agent.sources.layout.totals import ROUNDING, TOTAL_WORDS, amounts, named_as_totals
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.values.kinds import kinds
 from analytics_agent.sources.values.spellings import FAMILIES, numbers
 
-_TOTAL_WORDS = (
-    "(?:sub-?)?tota(?:ls?|le|ux|al)|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|somme|suma|soma"
-    "|totaal|razem|итого|всего|合计|总计|合計"
-)
-_TOTAL = re.compile(rf"(?i)(?:^|\W)(?:{_TOTAL_WORDS})(?:\W|$)")
-_JUST_TOTAL = re.compile(rf"(?i)(grand )?(?:{_TOTAL_WORDS})( g[eé]n[eé]ral| geral)?:?")
-_SUBTOTAL = (
-    rf"(?i)(?:^|\s)(?:{_TOTAL_WORDS}):?\s*$|^\s*(?:(?:sub-?)?total|summe|итого):?\s"
-    r"|^(?:all|overall)(?: \w+s)?$"
-)
+_TOTAL = re.compile(rf"(?i)(?:^|\W)(?:{TOTAL_WORDS})(?:\W|$)")
+_JUST_TOTAL = re.compile(rf"(?i)(grand )?(?:{TOTAL_WORDS})( g[eé]n[eé]ral| geral)?:?")
 _ALL = re.compile(r"(?i)(all|overall|alle|zusammen|ensemble|todos)\b")
 _STATISTIC = re.compile(
     r"(?i)(average|avg|mean|median|min|minimum|max|maximum|count|all|overall):?"
@@ -108,7 +98,7 @@ class Tail:
         if not columns or not (labelled or unlabelled or _ALL.match(label)):
             return False
         # Printed totals are rounded, and stand beside averages and shares.
-        sums = sum(self._are_sums(row, columns, end_line, tolerance=1e-3 if labelled else 1e-9))
+        sums = sum(self._are_sums(row, columns, end_line, tolerance=ROUNDING if labelled else 1e-9))
         return sums >= (1 if _JUST_TOTAL.fullmatch(label) else len(columns) / 2)
 
     @cached_property
@@ -138,11 +128,8 @@ class Tail:
         # By column, with and without subtotals, under each decimal mark.
         sums, count = np.zeros((len(columns), 2, len(numbers.SPELLINGS))), 0
         for grid in self.read_again():
-            details = grid = grid.where(
-                (grid.lines >= self.layout.body_line) & (grid.lines < end_line)
-            )
-            for label in self.layout.columns_of("text")[:1]:
-                details = grid.where(~subtotals(grid.columns[label]))
+            grid = grid.where((grid.lines >= self.layout.body_line) & (grid.lines < end_line))
+            details = grid.where(~named_as_totals(grid, self.layout))
             sums += [[self._sum(each.columns[at]) for each in (grid, details)] for at in columns]
             count += len(grid)
         own = np.array([[self._sum(pa.array([row.cells[at]]))] for at in columns])
@@ -153,16 +140,7 @@ class Tail:
         return [bool(proves and each.any()) for each in equal]
 
     def _sum(self, cells: pa.Array) -> list[float]:
-        cells = pc.utf8_trim_whitespace(cells)
-        readings = (each.read(cells, defaultdict(set), self.options) for each in numbers.SPELLINGS)
-        return [pc.sum(each.cast(pa.float64())).as_py() or 0.0 for each in readings]
-
-
-def subtotals(labels: pa.Array) -> npt.NDArray[np.bool_]:
-    """Which labels start or end with a word for total, or are like `All ages`."""
-    distinct = labels.unique()
-    found = distinct.filter(pc.match_substring_regex(distinct, _SUBTOTAL))
-    return flags(pc.is_in(labels, found)) if len(found) else np.zeros(len(labels), np.bool_)
+        return list(amounts(cells, self.options).sum(axis=1))
 
 
 def _label(row: Row) -> str:
