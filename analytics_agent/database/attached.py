@@ -1,7 +1,7 @@
 """Connections to somebody else's database, under a login that is shown to be unable to write."""
 
 import psycopg
-from psycopg import sql
+from psycopg import pq, sql
 from psycopg.conninfo import conninfo_to_dict
 
 from analytics_agent.database.pool import Connection, Pool
@@ -45,10 +45,13 @@ ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT SELECT ON TABLES TO analytics_re
 
 
 def location(settings: Settings) -> str:
-    """The URL without its password or parameters."""
-    parts = _parts(settings)
-    user, host, port, name = (parts.get(key, "") for key in ("user", "host", "port", "dbname"))
-    return f"postgresql://{user}@{host or parts.get('hostaddr', '')}:{port or 5432}/{name}"
+    """The URL without its password or parameters, and with what PGHOST and its like add to it."""
+    defaults = pq.Conninfo.get_defaults()
+    parts = {one.keyword.decode(): one.val.decode() for one in defaults if one.val}
+    parts |= _parts(settings)
+    host = parts.get("host") or parts.get("hostaddr") or parts.get("service", "")
+    user, port, name = (parts.get(key, "") for key in ("user", "port", "dbname"))
+    return f"postgresql://{user}@{host}:{port}/{name}"
 
 
 def reader_pool(settings: Settings) -> Pool:
