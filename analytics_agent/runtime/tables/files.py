@@ -17,7 +17,7 @@ from analytics_agent.database.pool import Pool
 from analytics_agent.errors import AnalyticsError, Code
 from analytics_agent.gateway.explanations import nearest
 from analytics_agent.runtime.tables import loading, progress
-from analytics_agent.sources.discovery import Source, discover
+from analytics_agent.sources.discovery import Source, discover, is_data_file
 
 if TYPE_CHECKING:
     from analytics_agent.sources.reading import Reading
@@ -102,6 +102,8 @@ class Files:
             if table.source.path == wanted or table.source.path.startswith(f"{wanted}#"):
                 return table
         advice = nearest(path_or_name[:300], known) or "`list_sources` shows them."
+        if path.suffix and not is_data_file(path.name):
+            advice += " A file is read once it is saved as .csv, .tsv, .parquet or .xlsx."
         raise AnalyticsError(Code.NOT_FOUND, f"No source `{path_or_name[:300]}`. {advice}")
 
     async def refresh(self, wanted: Iterable[Table], *, wait_seconds: float | None = None) -> None:

@@ -127,3 +127,9 @@ async def test_a_workspace_stays_inside_the_allowed_folders(folder, settings, tm
             with pytest.raises(AnalyticsError, match="REFUSED"):
                 await opened.create_session(outside)
         assert (await (await opened.create_session()).query(TABLES)).result.rows == [["items"]]
+
+
+async def test_a_file_of_another_kind_is_told_how_to_become_a_table(host, folder):
+    (folder / "export.txt").write_text("a\tb\n1\t2\n")
+    with pytest.raises(ToolFailure, match=r"^NOT_FOUND: .* saved as \.csv"):
+        await host("inspect_source", source="export.txt")
