@@ -6,6 +6,7 @@ from enum import IntEnum
 from analytics_agent.checks.claims import explain
 from analytics_agent.checks.claims.meaning import ranks
 from analytics_agent.checks.claims.meaning.topic import Topic
+from analytics_agent.checks.claims.prose.tokens import keys_of
 from analytics_agent.checks.claims.prose.words import ENTITIES, STATISTICS, knows
 from analytics_agent.checks.claims.readings import readings
 from analytics_agent.checks.claims.readings.amounts import Reading
@@ -15,6 +16,7 @@ from analytics_agent.checks.claims.rules import OF_MEANING, OF_SUPPORT, objectio
 from analytics_agent.checks.claims.rules.strangers import stranger
 from analytics_agent.checks.claims.vocabulary.comparing import SIZES
 
+_CLOSE = {"<": "nearly", ">": "just over"}
 _AMBIGUOUS = "The sentence does not say which column it is about; name it as the result does"
 
 
@@ -113,15 +115,30 @@ def bind_across(topic: Topic, bound: list[Outcome]) -> Outcome | None:
 
 
 def _best_named(topic: Topic, found: list[Reading]) -> list[Reading]:
-    quantity = topic.quantity
-    # In "late orders score 2.27" the orders only say whose score it is.
-    if quantity.is_bare and not quantity.is_whole and not quantity.grouped:
-        named = [r for r in found if any(knows(r.measure.names, k) for k in topic.near - ENTITIES)]
-        if any(not reading.measure.is_count for reading in named):
-            found = [r for r in found if r.derivation or not r.measure.is_count]
+    if topic.quantity.is_bare:
+        found = _counts_or_others(topic, found)
     single = dict.fromkeys(reading.measure for reading in found if len(reading.measures) == 1)
     best = topic.best_named(list(single))
     return [reading for reading in found if reading.measures[1:] or reading.measure in best]
+
+
+def _counts_or_others(topic: Topic, found: list[Reading]) -> list[Reading]:
+    """Whether a bare number is a count, where the words name a count and another column too."""
+    counts = [r.measure for r in found if r.measure.is_count]
+    others = [r.measure for r in found if not r.measure.is_count]
+    described = topic.near - ENTITIES
+    if not (topic.quantity.is_whole or topic.quantity.grouped):
+        # In "late orders score 2.27" the orders only say whose score it is.
+        is_other = any(knows(measure.names, key) for measure in others for key in described)
+        return [r for r in found if r.derivation or not r.measure.is_count] if is_other else found
+    if topic.clause.preposition == "n":
+        return [r for r in found if "count" in r.measure.operations | r.measure.alias] or found
+    # "Items sold: 900" and "900 deliveries" count, whatever else is sold or delivered.
+    noun = keys_of(topic.clause.noun[-1:])
+    is_unrivalled = not any(measure.names & described for measure in others)
+    if any(m.alias & (topic.near if is_unrivalled else noun) for m in counts):
+        return [r for r in found if r.measure.is_count or r.measures[1:]]
+    return found
 
 
 def _nearest(topic: Topic, found: list[Reading]) -> Reading:
@@ -132,16 +149,21 @@ def _holds(topic: Topic, reading: Reading, *, alone: bool = False) -> bool:
     quantity, measure = topic.quantity, reading.measure
     if quantity.grouped and measure.is_count and not reading.derivation:
         quantity = replace(quantity, value=quantity.grouped, step=1)
-    if (
-        topic.clause.edge
-        and len(reading.selection.rows) == 1
-        and not measure.names & {"min", "max"}
-    ):
-        quantity = replace(quantity, hedge=topic.clause.edge)
+    if edge := topic.clause.edge:
+        is_inside = len(reading.selection.rows) == 1 and not measure.names & {"min", "max"}
+        # The ends of a range may be rounded outwards.
+        is_near = abs(reading.value - quantity.value) < min(
+            quantity.step, 0.05 * abs(quantity.value)
+        )
+        if is_inside or (is_near and not quantity.holds(reading.value)):
+            quantity = replace(quantity, hedge=edge)
     # In "$5M over 900 orders", "over" is no bound.
     is_spread = (
-        topic.counts and topic.clause.earlier and topic.clause.figure.text.startswith("over")
+        topic.clause.noun and topic.clause.earlier and topic.clause.figure.text.startswith("over")
     )
     if is_spread and not topic.clause.head and reading.value == quantity.value:
         return True
+    # A percentile is itself the bound, so "90% within 23 days" must be close to it.
+    if measure.percentile in topic.near and (close := _CLOSE.get(quantity.hedge[:1])):
+        return any(replace(quantity, hedge=hedge).holds(reading.value) for hedge in ("", close))
     return quantity.holds(reading.value, alone=alone)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -16,6 +17,7 @@ _BREAKS = listed(", – — - ;")
 _FILLERS = plain.ARTICLES | listed("( just only some")
 _ASIDES = ({"("}, {",", "or"})
 _RESTRICTING = listed("in for among during excluding")
+_OF_A_PART = listed("them which whom including")
 _ATTACHING = listed("of in for per on during from")
 
 
@@ -60,7 +62,9 @@ class Clause:
     @cached_property
     def scopes(self) -> list[list[Token]]:
         """Where to look for what the figure is about, in order."""
-        others = [clause.own for clause in (*self.earlier, *self.later)]
+        # In "168 birds, 124 of them male" the 168 are not male.
+        later = [clause for clause in self.later if not clause.says(*_OF_A_PART)]
+        others = [clause.own for clause in (*self.earlier, *later)]
         return [self.own, *others, self.setting, self.remark]
 
     @property
@@ -85,6 +89,15 @@ class Clause:
     def base(self) -> list[Token]:
         """The "late orders" of "7% of late orders"."""
         return noun_phrase(self.tail[1:]) if self.tail and self.tail[0].word == "of" else []
+
+    def groups(self, named: Collection[str]) -> set[str]:
+        """The dimensions that narrow a share's base: the state in "7% of the orders in Texas".
+
+        Where nothing else is named, as in "we take 7% of orders by card", that is the part.
+        """
+        phrase = self.tail[: _phrase_length(self.tail)] if self.base else []
+        found = {name for token in phrase for name in token.rows}
+        return found if {*named} - found else {name for token in self.base for name in token.rows}
 
     @cached_property
     def noun(self) -> list[Token]:
@@ -162,7 +175,7 @@ def _cut(clause: Clause, gap: list[Token]) -> int:
             if word in firsts and (seconds is None or following in seconds) and not hands_over:
                 return at
     closing = words.index(")") + 1 if ")" in words and "(" not in words[: words.index(")")] else 0
-    if closing and clause.is_aside and any(token.rows for token in gap[closing:]):
+    if closing and clause.is_aside and (words[-1] == "(" or any(t.rows for t in gap[closing:])):
         return closing
     for at, word in enumerate(words):
         if word in ("and", "plus") and "between" not in words[:at]:
@@ -191,7 +204,8 @@ def _phrase_length(gap: list[Token]) -> int:
 def _own_length(clause: Clause, gap: list[Token]) -> int:
     """In "6,534 of 96,470 orders (7%) were late", "were late" goes back to 6,534."""
     if clause.is_denominator:
-        return _phrase_length(gap)
+        is_only_verb = len(gap) == 1 and gap[0].word.endswith("ed")
+        return 0 if is_only_verb else _phrase_length(gap)
     closing, own = (")", 1) if clause.is_aside else (",", 0)
     return next((at + own for at, token in enumerate(gap) if token.word == closing), len(gap))
 

@@ -5,24 +5,31 @@ from itertools import pairwise
 
 from analytics_agent.checks.claims.meaning.mentions import is_beside, whole_number
 from analytics_agent.checks.claims.prose import words
-from analytics_agent.checks.claims.prose.tokens import Token, keys_of
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of, noun_phrase
 from analytics_agent.checks.claims.results.conditions import NEGATED, threshold_key
 from analytics_agent.checks.claims.results.table import Table
+from analytics_agent.checks.claims.vocabulary import listed
 from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
 from analytics_agent.checks.claims.vocabulary.concepts import MONEY
+from analytics_agent.checks.claims.vocabulary.plain import REMARK_NOUNS
 from analytics_agent.checks.claims.vocabulary.units import HEDGES, UNITS
 
 _BOUNDS = (">", ">=", "<", "<=")
+_FEW_REMARKS = 10
+_NUMBERED = listed("Appendix Chart Exhibit Figure Finding Query Section Step Table")
 
 
 def mark_context(tokens: list[Token], table: Table) -> list[Token]:
     """Each such number becomes a word, whose key the bound column must know like any other."""
-    tokens = _mark_losses(_every_for_none(mark_ranks(tokens), table))
+    tokens = _mark_percentile(_every_for_none(mark_ranks(tokens), table), table)
+    tokens = _mark_losses(tokens)
+    tokens = [token for at, token in enumerate(tokens) if not _counts_remarks(tokens, at, table)]
     used: set[str] = set()
     # In "over 1,000 orders were over R$1,000" only the last is the threshold.
     for at in reversed(range(len(tokens))):
         found = (
-            read(tokens, at, table) for read in (_top_key, _threshold_key, _equality_key, _name_key)
+            read(tokens, at, table)
+            for read in (_top_key, _threshold_key, _equality_key, _name_key, _future_key)
         )
         key = next(filter(None, found), None)
         if key and (key not in used or not tokens[at].quantity):
@@ -78,6 +85,23 @@ def _every_for_none(tokens: list[Token], table: Table) -> list[Token]:
     return [every, *(flipped if token is figure else token for token in rest)]
 
 
+def _mark_percentile(tokens: list[Token], table: Table) -> list[Token]:
+    """ "90% take under 23 days" and "the slowest 10% take over 23" name the 90th percentile."""
+    figures = [(at, token.quantity) for at, token in enumerate(tokens) if token.quantity]
+    for (at, share), (end, bound) in reversed(list(pairwise(figures))):
+        side = HEDGES.get(tokens[end - 1].word, bound.hedge)
+        if share.kind != "percent" or side not in _BOUNDS or share.hedge in _BOUNDS:
+            continue
+        rank = f"{share.value if '<' in side else 100 - share.value:g}"
+        tail = SUPERLATIVES.get(tokens[at - 1].word, 0) if at else 0
+        is_same_side = not tail or (tail > 0) == (">" in side)
+        if is_same_side and any(measure.percentile == rank for measure in table.measures):
+            keys = (rank, "median" if rank == "50" else "percentile")
+            named = [replace(tokens[at], quantity=None, word=key, key=key) for key in keys]
+            tokens = [*tokens[: at - abs(tail)], *named, *tokens[at + 1 :]]
+    return tokens
+
+
 def _mark_losses(tokens: list[Token]) -> list[Token]:
     """What "costs two stars" states is a loss, and no price."""
     for at, (verb, figure) in enumerate(pairwise(tokens)):
@@ -85,6 +109,16 @@ def _mark_losses(tokens: list[Token]) -> list[Token]:
         if is_score and verb.word.endswith(("cost", "costs")):
             tokens[at] = replace(verb, word="lost", key="change")
     return tokens
+
+
+def _counts_remarks(tokens: list[Token], at: int, table: Table) -> bool:
+    """ "Two caveats" and "Figure 2" count parts of the text."""
+    if not 0 < (_count(tokens[at]) or 0) <= _FEW_REMARKS:
+        return False
+    if at and tokens[at - 1].text in _NUMBERED and tokens[at - 1].end + 1 == tokens[at].start:
+        return True
+    noun = noun_phrase(tokens[at + 1 :])[-1:]
+    return any(token.word in REMARK_NOUNS and token.key not in table.lexicon for token in noun)
 
 
 def _follows_article(found: list[Token]) -> bool:
@@ -169,3 +203,11 @@ def _name_key(tokens: list[Token], at: int, table: Table) -> str | None:
             if around & spoken - {key} and is_same_unit and is_same_side:
                 return key
     return None
+
+
+def _future_key(tokens: list[Token], at: int, _: Table) -> str | None:
+    """ "The next 30 days" is a plan's, and no column knows it."""
+    quantity = tokens[at].quantity
+    is_ahead = at > 0 and tokens[at - 1].word in ("next", "coming")
+    is_time = quantity and quantity.unit and quantity.unit.family == "time"
+    return "forecast" if is_ahead and is_time else None

@@ -26,6 +26,7 @@ def _runs(clauses: list[Clause]) -> Iterator[list[Clause]]:
         joined = all(token.word in _JOINTS for token in clause.head) and not clause.is_aside
         bare = len(last.tail) <= 2 and not any(token.is_mention for token in last.tail)
         starts_anew = clause.preposition == "from" and last.preposition != "to"
+        starts_anew |= run[0].is_aside and any(token.word == ")" for token in last.tail)
         if not joined or not bare or starts_anew or last.quantity.kind != clause.quantity.kind:
             yield run
             run = []

@@ -11,6 +11,7 @@ from analytics_agent.checks.claims.results.conditions import threshold_key
 from analytics_agent.checks.claims.results.dimensions import Dimension
 from analytics_agent.checks.claims.results.table import Table
 
+_DAYS = {"weekend": range(6, 8), "!weekend": range(1, 6)}
 _LINKS = frozenset({"of", "is", "was", "a", "an", ":", "number"})
 
 
@@ -56,7 +57,9 @@ def _by_meaning(tokens: list[Token], dimension: Dimension, table: Table) -> Iter
     for token in tokens:
         quantity = token.quantity
         key = threshold_key(quantity.hedge, quantity.value) if quantity else token.key
-        if key in meanings:
+        if key in meanings and not (
+            quantity and quantity.unit and dimension.units - {quantity.unit}
+        ):
             rows = dimension.having(meanings[key])
         elif key and words.opposite(key) in meanings:
             rows = table.rows - dimension.having([*meanings[words.opposite(key)], ""])
@@ -138,6 +141,9 @@ def _share_years(tokens: list[Token]) -> list[Token]:
 
 def _in_calendar(token: Token, table: Table) -> Token:
     """A period names rows by the parts that the result has; the filter must explain the rest."""
+    if token.key in _DAYS and table.calendar.grain == "weekday":
+        days = (table.calendar.during({"weekday": day}) for day in _DAYS[token.key])
+        return Token(token.text, token.start, token.end, rows={"weekday": frozenset().union(*days)})
     period = token.period or {}
     known = {part: value for part, value in period.items() if table.calendar.knows(part)}
     if not known:

@@ -29,6 +29,8 @@ class Rank:
     """Counted from 0."""
     after: list[Token]
     """The words that follow, which say by what."""
+    among: int | None = None
+    """The 10 of "the highest price among the top 10"."""
 
     def sign(self, measure: Measure) -> int:
         sign = direction(self.word, measure, comparing.SUPERLATIVES)
@@ -45,9 +47,9 @@ def rank_claims(clause: Clause) -> list[Rank]:
     members = [*reversed(clause.earlier), clause, *clause.later]
     inner = [token for member in members[1:] for token in member.head]
     is_list = members[1:] and all(any(token.rows for token in member.head) for member in members)
-    if not is_list or keys_of(inner):
-        return _own_ranks(clause)
     spoken = {token.word for token in clause.sentence}
+    if not (is_list or all(member.assigned for member in members)) or keys_of(inner):
+        return _own_ranks(clause)
     leading, trailing = _own_ranks(members[0]), _own_ranks(members[-1])
     if "followed" in spoken and clause.earlier:
         return [replace(rank, places=range(len(clause.earlier) + 1)) for rank in leading]
@@ -70,7 +72,15 @@ def _own_ranks(clause: Clause) -> list[Rank]:
             found.append(Rank(token, "highest", range(place - 1, place), after))
         elif token.word == "last" and _is_place(after) and any(t.is_verb for t in before):
             found.append(Rank(token, "lowest", range(1), after))
+    for field in found if found[1:] else ():
+        if field.token.count and field.word == "top" and _is_field(field.token, tokens):
+            return [replace(rank, among=field.token.count) for rank in found if rank is not field]
     return found
+
+
+def _is_field(token: Token, tokens: list[Token]) -> bool:
+    before = [other.word for other in tokens[: tokens.index(token)]][-2:]
+    return before in (["of", "the"], ["among", "the"], ["in", "the"], ["within", "the"])
 
 
 def _ordinal(token: Token) -> int:
@@ -118,6 +128,10 @@ def ranked_by(rank: Rank, measure: Measure, table: Table) -> list[Measure]:
     ):
         return [m for m in table.measures if m.is_money and not m.is_additive and not m.percent]
     said = keys_of(phrase) - (FORMAL - {"change"}) - table.keys
+    if said - {rank.token.key} == {"sell"} and rank.word in ("best", "top", "biggest"):
+        # By units or by money, but by no average.
+        sales = [m for m in table.measures if m.is_additive and words.knows(m.names, "sell")]
+        return sales or [measure]
     matched = {
         m: (len(m.names & said), sum(words.knows(m.names, k) for k in said)) for m in table.measures
     }
@@ -139,7 +153,11 @@ def ranked_by(rank: Rank, measure: Measure, table: Table) -> list[Measure]:
 def standings(rank: Rank, by: Measure, rows: frozenset[int], table: Table) -> list[int]:
     """The rows from first place on; none if a LIMIT may have cut the first ones off."""
     sign = rank.sign(by)
-    if not (len(table.rows) > 1 if table.is_complete else table.starts_at(by, sign)):
+    if rank.among:
+        if rank.among > len(table.rows) or not any(table.starts_at(m, 1) for m in table.measures):
+            return []
+        rows &= frozenset(range(rank.among))
+    elif not (len(table.rows) > 1 if table.is_complete else table.starts_at(by, sign)):
         return []
     values = {row: value for row in sorted(rows) if (value := by.values[row]) is not None}
     return sorted(values, key=lambda row: -sign * values[row])
@@ -150,7 +168,9 @@ def is_of_rows(rank: Rank, table: Table) -> bool:
     noun = keys_of(noun_phrase(rank.after)[-1:]) & (words.ENTITIES | _GROUPS)
     measured = frozenset().union(*(measure.names for measure in table.measures))
     # Rows that are called only `name` may be of anything that the query reads.
-    is_anonymous = not table.keys & _GROUPS and any(d.keys & _ANONYMOUS for d in table.dimensions)
+    is_anonymous = not (noun & _GROUPS and table.keys & _GROUPS) and any(
+        dimension.keys & _ANONYMOUS for dimension in table.dimensions
+    )
     known = table.lexicon if is_anonymous else table.keys
     is_quantity = rank.word in ("most", "fewest", "least", "highest", "lowest") and noun <= measured
     return is_quantity or all(words.knows(known, key) for key in noun)

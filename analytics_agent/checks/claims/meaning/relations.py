@@ -1,6 +1,7 @@
 """Whether a figure states a level, or how two values differ."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from analytics_agent.checks.claims.meaning.clauses import Clause
 from analytics_agent.checks.claims.prose.tokens import Token, keys_of
@@ -10,6 +11,7 @@ from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed
 _SIGNS = comparing.MOVEMENTS | comparing.COMPARATIVES | comparing.CAUSATIVES
 _BEFORE_LEVEL = listed("to from reached reaching hit hitting vs versus against than →")
 _PAST = listed("below above short shy")
+_EXTRA = listed("extra additional incremental")
 _GAPS = listed("gap difference apart spread")
 
 
@@ -30,6 +32,8 @@ def difference(clause: Clause) -> Difference | None:
     spoken = [token.word for token in clause.tail[:2]]
     if quantity.kind == "multiple" and spoken[:1] == ["as"] and spoken[-1] in comparing.LESSER:
         return Difference(comparing.LESSER[spoken[-1]])
+    if _is_addition(clause):
+        return Difference()
     cue = _cue_after(clause) or _cue_before(clause)
     if cue or quantity.kind == "points" or clause.figure.text.startswith("+"):
         word = cue.word if cue and cue.word in _SIGNS and not quantity.signed else ""
@@ -40,6 +44,15 @@ def difference(clause: Clause) -> Difference | None:
         return None
     repeats = not keys_of(clause.head) and last.quantity.kind == quantity.kind
     return difference(last) if repeats or clause.preposition == "by" else None
+
+
+def _is_addition(clause: Clause) -> bool:
+    """ "Added 90 sellers" and "$5M in extra sales", but not "freight added $2M"."""
+    if clause.quantity.kind != "plain":
+        return False
+    grows = clause.quantity.is_bare or any(token.period is not None for token in clause.own)
+    following = [token.word for token in clause.tail[:2] if token.word not in ("in", "of")][:1]
+    return (clause.preposition == "added" and grows) or not _EXTRA.isdisjoint(following)
 
 
 def _cue_after(clause: Clause) -> Token | None:
@@ -56,11 +69,14 @@ def _cue_after(clause: Clause) -> Token | None:
 def _cue_before(clause: Clause) -> Token | None:
     """ "Rose 5%", "a gap of 3", "beat it by 2", but not "rose to 5" or "fell below 5"."""
     preposition = clause.preposition
-    is_noun = clause.says("growth", *_GAPS)
+    # What a colon opens stands by itself, unless it is only the figure.
+    head = list(takewhile(lambda token: token.word != ":", reversed(clause.head)))
+    head = head if any(token.is_verb for token in head) else clause.head[::-1]
+    is_noun = any(token.word in ("growth", *_GAPS) for token in (*head, *clause.tail))
     passes = clause.quantity.kind == "plain" and _PAST.intersection(clause.figure.text.split())
     if passes or preposition in _BEFORE_LEVEL or (clause.is_aside and not is_noun):
         return None
-    for token in reversed(clause.head):
+    for token in head:
         if (
             token.word in ("at", "with", *_BEFORE_LEVEL - {"from", "to"})
             and preposition != "by"

@@ -11,7 +11,7 @@ from analytics_agent.checks.claims.vocabulary import comparing, listed, plain
 
 PICKED = ""
 """The name under which rows are selected by their rank rather than by a label."""
-_OTHERS = listed("other others rest")
+_OTHERS = listed("other others rest elsewhere")
 _EARLIER = listed("earlier previous prior before preceding ago")
 _YEARLY = comparing.YEAR_ON_YEAR | {"year"}
 _PASSED_OVER = plain.ARTICLES | listed("of in for with by on among")
@@ -138,15 +138,19 @@ def _is_baseline(clause: Clause) -> bool:
     own = mentions(clause, inherit=False)
     if clause.is_range or own.keys() & set(PARTS) or clause.assigned:
         return False
-    if clause.says(*_EARLIER, *_OTHERS):
+    if clause.says(*_EARLIER) or _says_others(clause):
         return True
     if clause.preposition == "from":
         moves = any(token.word in comparing.MOVEMENTS for token in clause.sentence)
         leads_on = any(other.preposition == "to" for other in clause.later[:1])
-        return (moves or leads_on) and not any(token.rows for token in clause.tail)
+        return (moves or leads_on) and not any(token.is_mention for token in clause.tail)
     return not own and any(
         t.word in ("vs", "versus", "against", "compared") for t in clause.head[-3:]
     )
+
+
+def _says_others(clause: Clause) -> bool:
+    return any(token.word in _OTHERS for token in clause.own)
 
 
 def at_end(selection: Selection, table: Table, end: int) -> Selection:
@@ -159,13 +163,13 @@ def at_end(selection: Selection, table: Table, end: int) -> Selection:
 
 def baseline(clause: Clause, subject: Selection, table: Table) -> Selection | None:
     """What an unnamed other side is: the period before the subject, or the other row."""
-    if table.calendar.parts and not clause.says(*_OTHERS):
+    if table.calendar.parts and not _says_others(clause):
         return (
             _period_before(clause, subject, table) if subject.times else at_end(subject, table, 0)
         )
     for name, rows in subject.named.items():
         rest = subject.narrowed(name, table.rows - rows)
-        if table.is_complete and (len(rest.rows) == 1 or clause.says(*_OTHERS)):
+        if table.is_complete and (len(rest.rows) == 1 or _says_others(clause)):
             return rest
     return None
 

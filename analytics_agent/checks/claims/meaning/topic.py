@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from analytics_agent.checks.claims.meaning import ranks, rows
 from analytics_agent.checks.claims.meaning.clauses import Clause
@@ -69,6 +70,9 @@ class Topic:
             words.TRAITS, *(measure.names - FORMAL - ENTITIES for measure in self.table.measures)
         )
         has_noun = self.counts or keys_of(clause.noun) & (ENTITIES | self.table.row_keys)
+        # "Orders: 900", as a table's header puts it.
+        if self.quantity.is_bare and self.quantity.is_whole and not clause.tail:
+            has_noun = has_noun or keys_of(clause.head[-2:]) & ENTITIES - self.table.row_keys
         if clause.is_denominator or has_noun or keys_of(own) & naming:
             return own
         before = clause.sentence[: clause.sentence.index(clause.figure)][-2:-1]
@@ -115,7 +119,8 @@ class Topic:
         if clause.is_denominator:
             return []
         is_finished = self.counts or keys_of(clause.tail)
-        others = self._hosts if is_finished else (*self._hosts, *clause.later)
+        continuing = takewhile(lambda other: not keys_of(other.head), clause.later)
+        others = self._hosts if is_finished else (*self._hosts, *continuing)
         return [*(other.own for other in others), clause.setting, clause.remark]
 
     def denies(self, measure: Measure) -> frozenset[str]:

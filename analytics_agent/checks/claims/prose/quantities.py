@@ -35,6 +35,8 @@ class Quantity:
     """Followed by "points", which may be a score's or a percentage's."""
     grouped: float | None = None
     """Its value if the point in 99.441 separates thousands."""
+    out_of: int | None = None
+    """The top of the rating scale that it is said to be on."""
 
     @property
     def is_whole(self) -> bool:

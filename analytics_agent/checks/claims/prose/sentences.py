@@ -14,6 +14,7 @@ _ABBREVIATION = re.compile(
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)|(?-i:\bNo|\s[A-Z]))$",
     re.IGNORECASE,
 )
+_HEADING, _PARAGRAPH, _ITEM = range(3)
 
 
 @dataclass(frozen=True)
@@ -24,26 +25,31 @@ class Sentence:
     headers: tuple[str, ...] = ()
     """For a row of a table, the headers of its cells."""
     lead: str = ""
-    """The heading above it or, in a list or table, the line with a colon that introduces that."""
+    """The heading above it or, in a list or table, the line or item that introduces that."""
 
 
 def split_sentences(text: str) -> list[Sentence]:
     """Headings, list items and table rows stand alone; code blocks are left out."""
     found: list[Sentence] = []
-    heading = lead = ""
+    # What stands above the current line, each with its depth: a heading, a lead-in, list items.
+    above: list[tuple[int, str]] = []
     for block in _blocks(text):
-        marker = text[text.rfind("\n", 0, block.start) + 1 : block.start].strip("> \t")
-        if "#" in marker:
-            heading = lead = ""
-        elif not marker and "|" not in block.text:
-            lead = heading
+        depth = _depth(text[text.rfind("\n", 0, block.start) + 1 : block.start], block.text)
+        above = [(level, line) for level, line in above if level < depth]
+        lead = above[-1][1] if above else ""
         sentences = [block] if block.headers else _sentences(block)
         found += (replace(sentence, lead=lead) for sentence in sentences)
-        if "#" in marker:
-            heading = lead = block.text
-        elif not marker and block.text.rstrip("*_").endswith(":"):
-            lead = found[-1].text
+        if depth != _PARAGRAPH or not block.text.rstrip("*_").endswith((".", "!")):
+            above.append((depth, found[-1].text if depth != _HEADING else block.text))
     return found
+
+
+def _depth(marker: str, line: str) -> int:
+    if "#" in marker:
+        return _HEADING
+    if marker.strip("> \t"):
+        return _ITEM + len(marker) - len(marker.lstrip())
+    return _ITEM if "|" in line else _PARAGRAPH
 
 
 def table_cells(row: str) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from analytics_agent.checks.claims.vocabulary import units
 
 MAX_SENTENCE_CHARACTERS = 2_000
 _OPENS_WITH_NUMBER = re.compile(r"[\s*_(~≈<>+−-]*[A-Z]{0,3}[$€£¥]? ?[\d.]")
+_ORDINAL = re.compile(rf"\d+(?:st|nd|rd|th)|{'|'.join(units.ORDINALS)}", re.IGNORECASE)
 _BRACKETS = re.compile(r"\(([^)]*)\)")
 _RANK_HEADERS = ("#", "rank", "no.")
 
@@ -36,7 +37,7 @@ def statements(sentence: Sentence) -> Iterator[Statement]:
         if (header or "").strip("*_ ").lower() not in _RANK_HEADERS
     ]
     labels = [
-        f"{header} {text}" if _is_figure(text) else text
+        f"{header} {text}" if _is_figure(text) or _is_ordinal(text) else text
         for at, (header, text, _) in enumerate(cells)
         if not _is_figure(text) or (at == 0 and cells[1:])
     ]
@@ -50,6 +51,10 @@ def statements(sentence: Sentence) -> Iterator[Statement]:
 
 def _is_figure(cell: str) -> bool:
     return bool(_OPENS_WITH_NUMBER.match(cell)) and any(t.quantity for t in tokenize(cell[:200]))
+
+
+def _is_ordinal(cell: str) -> bool:
+    return bool(_ORDINAL.fullmatch(cell.strip("*_ ")))
 
 
 def _marks(header: str, cell: str) -> str:

@@ -10,21 +10,21 @@ from analytics_agent.checks.claims.prose.periods import Period, find_periods
 from analytics_agent.checks.claims.prose.quantities import Quantity, find_quantities
 from analytics_agent.checks.claims.vocabulary import comparing, plain
 from analytics_agent.checks.claims.vocabulary.concepts import EXTRAS
-from analytics_agent.checks.claims.vocabulary.units import TRAILING_HEDGES
+from analytics_agent.checks.claims.vocabulary.units import NUMBERS, TRAILING_HEDGES
 
 # Links' addresses, footnote marks and the ledger's ids are no part of what a sentence says.
 _ASIDE = re.compile(
-    r"\]\([^)\s]*\)|https?://\S+|\[\^?\d+\]|\b(?:ses|src|exe|art|evd|val)_[0-9a-z]{10}\b"
+    r"\]\([^)\s]*\)|https?://\S+|\[\^?\d+\]|\b(?:ses|src|exe|art|evd|val)_[0-9a-z]{10}\b|TL;DR"
 )
 _RATING_SCALE = re.compile(
     r"\b[01] ?(?:[-–]|to) ?\d+(?=[- ](?:\w+ )?scale)|(?<=scale of )[01] ?(?:[-–]|to) ?\d+"
-    r"|\b\d+[- ](?:point|star)(?= scale)"
+    r"|\b(?:\d+|five|ten)[- ](?:point|star)(?= scale)"
     r"|(?<=\.\d)\d*(?: \w+)?(?P<top>(?: out of |/)(?:5|10|100|five|ten))\b"
     r"(?![.,]\d)"
 )
 _PIECE = re.compile(
     rf"(?P<ordinal>\d+(?=(?:st|nd|rd|th)\b)\w\w|(?:#|No\. ?)\d+)|{words.ATOM.pattern}"
-    r"|(?P<mark>[,;:()–—→]|(?<!\S)-(?!\S)|(?<=§)-(?=§))"
+    r"|(?P<mark>[,;:()–—→]|(?<!\S)-(?!\S)|(?<=§)[-/](?=§))"
 )
 _TRAILING = re.compile("|".join(rf"\b{p}\b(?! than)" for p in TRAILING_HEDGES if p != "+"))
 _PLURAL = re.compile(r"(?:[^s'’]s|\b(?:men|women|people|children))$", re.IGNORECASE)
@@ -79,7 +79,8 @@ def noun_phrase(tokens: list[Token]) -> list[Token]:
 
 def tokenize(sentence: str) -> list[Token]:
     text = _ASIDE.sub(lambda match: " " * len(match[0]), sentence)
-    for match in _RATING_SCALE.finditer(text):
+    scales = list(_RATING_SCALE.finditer(text))
+    for match in scales:
         text = _blank(text, *match.span("top" if match["top"] else 0), " ")
     tokens = []
     for start, end, period in find_periods(text):
@@ -88,6 +89,12 @@ def tokenize(sentence: str) -> list[Token]:
             text = _blank(text, start, end)
     idioms = re.sub(r"(?i)more than one order|at least twice|\bR\^2|#\d+|No\. ?\d+", _hidden, text)
     for start, quantity in find_quantities(idioms):
+        if scales and quantity.is_bare and not quantity.is_whole:
+            scale = next((match for match in scales if match.end() > start), scales[-1])
+            top = [atom for atom in words.atoms(scale[0]) if atom.isdecimal() or atom in NUMBERS][
+                -1
+            ]
+            quantity = replace(quantity, out_of=NUMBERS.get(top) or int(top[:9]))
         tokens.append(Token(sentence[start : quantity.end], start, quantity.end, quantity=quantity))
         text = _blank(text, start, quantity.end)
     tokens += _words(_TRAILING.sub(_hidden, text))
@@ -119,7 +126,7 @@ def _is_count(text: str, start: int, end: int) -> bool:
 
 def _words(text: str) -> Iterator[Token]:
     pieces = list(_PIECE.finditer(text))
-    folded = [words.fold(piece[0]) for piece in pieces]
+    folded = ["of" if piece[0] == "/" else words.fold(piece[0]) for piece in pieces]
     at = 0
     while at < len(pieces):
         first, length = pieces[at], words.phrase_length(folded, at)

@@ -98,7 +98,8 @@ def selections(topic: Topic, measure: Measure) -> Iterator[Selection]:
             yield selection.narrowed(PICKED, picked)
             if not selection.named:
                 return
-    if not selection.named and not table.is_complete and clause.says("these", "those"):
+    is_of_shown = any(other.says("these", "those") for other in (clause, *clause.earlier))
+    if not selection.named and not table.is_complete and is_of_shown:
         yield selection.narrowed(PICKED, table.rows)
     elif selection.named or len(table.rows) > 1 or not table.has_choice:
         yield selection

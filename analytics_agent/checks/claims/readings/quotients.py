@@ -82,7 +82,7 @@ def _per_or_plus(
         )
     named = [topic.near & (a.names - b.names) for a, b in ((one, other), (other, one))]
     both = all(named) or (
-        any(named) and clause.says("together", "combined") and not selection.named
+        any(named) and clause.says("together", "combined", "including") and not selection.named
     )
     is_sum = one.position < other.position and clause.says("and", "plus", "including")
     if both and is_sum and factor == other.factor(topic.quantity):

@@ -22,8 +22,8 @@ def shares(topic: Topic, measure: Measure, selection: Selection) -> Iterator[Rea
 def _parts(topic: Topic, selection: Selection) -> set[str]:
     """The dimensions that pick the part out of the whole."""
     clause = topic.clause
-    groups = {name for token in (*clause.base, *clause.after("among")) for name in token.rows}
-    parts = selection.named.keys() - groups
+    among = {name for token in clause.after("among") for name in token.rows}
+    parts = selection.named.keys() - clause.groups(selection.named) - among
     if clause.says("rate"):
         # A late rate is the share of late rows; a state's share of the orders is no rate.
         traits = words.TRAITS - {"man", "woman"}

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
+from itertools import islice
 
 from analytics_agent.checks.claims.prose import periods, words
 from analytics_agent.checks.claims.prose.periods import Period
@@ -12,7 +13,7 @@ from analytics_agent.checks.claims.results.conditions import threshold_key, valu
 from analytics_agent.checks.claims.results.recipes import Recipe
 from analytics_agent.checks.claims.vocabulary import concepts
 from analytics_agent.checks.claims.vocabulary.places import OTHER_NAMES
-from analytics_agent.checks.claims.vocabulary.units import HEDGES
+from analytics_agent.checks.claims.vocabulary.units import HEDGES, UNITS, Unit
 from analytics_agent.gateway.results import Cell
 
 MAX_LABEL_CHARACTERS = 200
@@ -81,7 +82,13 @@ class Dimension:
                 keys = [key for key in keys if key in words.CONCEPT_KEYS or key[0] == "!"]
             for key in keys:
                 found[key].append(label)
-        return found
+        return {key: [label] for key, label in self.recipe.bounds.items()} | found
+
+    @cached_property
+    def units(self) -> frozenset[Unit]:
+        """Those that its name, its inputs and its first labels speak of."""
+        said = self.keys.union(*map(words.atoms, islice(self.rows, _FEW_LABELS)))
+        return frozenset(UNITS[word] for word in said if word in UNITS)
 
     def having(self, labels: Sequence[str]) -> frozenset[int]:
         return frozenset(row for label in labels for row in self.rows.get(label, ()))

@@ -82,9 +82,15 @@ class Measure:
             found |= self.recipe.inputs - {"id"}
         if any(key[0] == "!" and key[1:] not in concepts.TRAITS for key in self.alias):
             found |= {"missing"}
-        if "median" in found:
-            found -= {"percentile"}
-        return found
+        if self.percentile == "50":
+            return found - {"percentile"} | {"50"}
+        return found | {"percentile", self.percentile} if self.percentile else found
+
+    @cached_property
+    def percentile(self) -> str:
+        """Which one it is, by its expression or by a name such as `p90`."""
+        named = re.search(r"(?<![a-z])p(\d\d)(?!\d)", self.name)
+        return self.recipe.percentile or (named[1] if named else "50" * ("median" in self.alias))
 
     @cached_property
     def lexicon(self) -> frozenset[str]:
@@ -101,9 +107,7 @@ class Measure:
         is_change_of_sum = self.is_change and not self.operations >= {"total", "count"}
         if "per" in self.atoms or "ticket" in found or (is_ratio and not is_change_of_sum):
             found |= {"average"}
-        if "median" in found:
-            found |= {"percentile", "50"}
-        return found | {"percentile"} if re.search(r"(?<![a-z])p\d\d", self.name) else found
+        return found | {"percentile"} if self.percentile else found
 
     @cached_property
     def entities(self) -> frozenset[str]:
@@ -126,7 +130,7 @@ class Measure:
     def period(self) -> periods.Period:
         """The period in a name such as `revenue_2017` or `nov_orders`."""
         found = list(periods.find_periods(self.name.replace("_", " ").title()))
-        return found[0][2] if len(found) == 1 else {}
+        return found[0][2] if len(found) == 1 and not self.percentile else {}
 
     @property
     def is_centre(self) -> bool:
@@ -162,6 +166,8 @@ class Measure:
 
     @cached_property
     def is_change(self) -> bool:
+        if "deviation" in self.operations:
+            return False
         if "change" in self.alias or {"lag", "subtract"} <= self.operations:
             return True
         windows = {(c.start, c.end) for c in self.recipe.conditions if c.start or c.end}

@@ -58,6 +58,10 @@ class Recipe:
     """The keys by which the subquery that it aggregates is grouped."""
     tables: list[str] = field(default_factory=list)
     operations: set[str] = field(default_factory=set)
+    bounds: dict[str, str] = field(default_factory=dict)
+    """For `CASE WHEN age < 18 THEN 'child'`, the label by the key of its bound."""
+    percentile: str = ""
+    """Which one it is, from 0 to 100."""
     literals: set[float] = field(default_factory=set)
     conditions: list[Condition] = field(default_factory=list)
     sides: tuple[frozenset[str], frozenset[str]] | None = None
@@ -218,6 +222,7 @@ class _Tracer:
         elif isinstance(node, exp.Case):
             for test in (branch.this for branch in node.args["ifs"]):
                 recipe.keys.update(*(condition.keys for condition in read_conditions(test)))
+            recipe.bounds |= _bounds(node) if whole else {}
             for branch in syntax.branches(node):
                 self._value(term.at(branch))
         else:
@@ -272,7 +277,7 @@ class _Tracer:
         if isinstance(found.call, exp.PercentileCont | exp.PercentileDisc):
             share = float(syntax.number(found.call.this) or 0)
             recipe.operations.add("median" if share == 0.5 else "percentile")
-            recipe.keys |= {"percentile", f"{100 * share:g}"}
+            recipe.percentile = f"{100 * share:g}"
         if found.window:
             recipe.operations.add("cumulative" if found.window.args.get("order") else "window")
             recipe.partition |= _keys(partition(term.block, found.window))
@@ -289,6 +294,18 @@ class _Tracer:
 
 def _keys(nodes: Iterable[exp.Expr]) -> frozenset[str]:
     return words.all_keys(column.name for node in nodes for column in syntax.columns(node))
+
+
+def _bounds(case: exp.Case) -> dict[str, str]:
+    """Only the first branch, and the ELSE of the only branch, have just one bound."""
+    first, *others = case.args["ifs"]
+    default = None if others else case.args.get("default")
+    found: dict[str, str] = {}
+    for positive, branch in ((True, first.args["true"]), (False, default)):
+        conditions = list(read_conditions(first.this, positive))
+        if branch and (label := syntax.string(branch)) and len(conditions) == 1:
+            found |= {key: label for key in conditions[0].keys if key[0] in "<>"}
+    return found
 
 
 def _limited(block: Block) -> Condition:

@@ -13,6 +13,7 @@ from analytics_agent.checks.claims.rules.filters import unsaid_filter
 from analytics_agent.checks.claims.rules.parts import only_a_part
 from analytics_agent.checks.claims.rules.periods import wrong_period
 from analytics_agent.checks.claims.rules.ranks import wrong_rank
+from analytics_agent.checks.claims.rules.scales import wrong_scale
 from analytics_agent.checks.claims.rules.strangers import strange_word
 from analytics_agent.checks.claims.rules.typed import typed_in
 
@@ -29,7 +30,7 @@ OF_MEANING: tuple[Rule, ...] = (
     only_a_part,
 )
 # The reading is the one meant and its value fits, yet the sentence is not borne out.
-OF_SUPPORT: tuple[Rule, ...] = (typed_in, wrong_rank, wrong_direction)
+OF_SUPPORT: tuple[Rule, ...] = (typed_in, wrong_scale, wrong_rank, wrong_direction)
 
 
 def objection(rules: tuple[Rule, ...], topic: Topic, reading: Reading) -> str | None:

@@ -23,7 +23,7 @@ def wrong_base(topic: Topic, reading: Reading) -> Iterator[str]:
         yield f"`{measure.name}` gives shares of all rows, not of the first few"
     if reading.derivation or not base:
         return
-    groups = {name for token in base for name in token.rows if name not in PARTS}
+    groups = topic.clause.groups(reading.selection.named) - {*PARTS}
     is_outside = "window" in measure.operations and any(
         d.name in groups and not d.keys & measure.recipe.partition for d in topic.table.dimensions
     )

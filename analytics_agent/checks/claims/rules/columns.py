@@ -72,7 +72,8 @@ def _wrong_statistic(topic: Topic, measure: Measure) -> Iterator[str]:
     if (measure.is_centre or "per" in measure.atoms) and not is_typical:
         if "revenue" in topic.near or "total" in topic.near - measure.lexicon - topic.table.keys:
             yield f"{name} is an average, not a total"
-        things = keys_of(clause.after("every", "all")) & ENTITIES - topic.table.row_keys
+        each = clause.after("every", "all")
+        things = keys_of(each) & ENTITIES - topic.table.row_keys or any(t.rows for t in each)
         is_of_all = things and clause.sentence[0].word in ("every", "all")
         if is_of_all or topic.quantity.hedge in ("<=", ">="):
             yield f"{name} is an average, which sets no bound"

@@ -18,6 +18,10 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
     name, is_percent = f"`{measure.name}`", topic.quantity.kind == "percent"
     is_rate = "average" in measure.operations and bool(measure.recipe.grain)
     from_counts = measure.is_count or (is_percent and (is_rate or "count" in measure.operations))
+    if topic.quantity.is_bare and topic.quantity.is_whole:
+        own = measure.lexicon if measure.recipe.opaque else measure.names | measure.recipe.inputs
+        if keys_of(clause.noun[-1:]) & words.GROUPS - own:
+            yield f"{name} is no number of {clause.noun[-1].text}"
     counted = _counted(topic)
     is_number = "count" in topic.near - measure.alias and not topic.quantity.currencies
     counts = is_number or counted - {"payment"}

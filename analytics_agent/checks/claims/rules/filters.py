@@ -9,19 +9,26 @@ from analytics_agent.checks.claims.prose.words import ENTITIES
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.conditions import Condition
 from analytics_agent.checks.claims.results.measures import UNSPECIFIC, Measure
-from analytics_agent.checks.claims.vocabulary import plain
+from analytics_agent.checks.claims.vocabulary import listed, plain
+
+_UNFILTERED = plain.WHOLE | listed(
+    "placed place created submitted received booked dataset database"
+)
 
 
 def unsaid_filter(topic: Topic, reading: Reading) -> Iterator[str]:
     said = keys_of(topic.clause.sentence).union(
         topic.said, topic.around.heard, map(words.opposite, reading.implied)
     )
+    # "Orders placed" and "all orders" take in the unfinished ones that a routine filter drops.
+    is_of_all = reading.is_level and reading.measure.is_count and topic.clause.says(*_UNFILTERED)
     for measure in reading.measures:
         for condition in measure.recipe.conditions:
-            if condition.routine or condition.part or not condition.voices:
+            if (condition.routine and not is_of_all) or condition.part or not condition.voices:
                 continue
+            given = frozenset() if condition.routine else topic.table.keys
             is_voiced = any(
-                all(is_said(key, said) or key in topic.table.keys for key in voice)
+                all(is_said(key, said) or key in given for key in voice)
                 for voice in condition.voices
             )
             if is_voiced or _only_drops_rows(condition, topic, reading):

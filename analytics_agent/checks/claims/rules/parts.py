@@ -18,7 +18,11 @@ _EXISTING = words.all_keys(plain.EXISTING)
 
 def only_a_part(topic: Topic, reading: Reading) -> Iterator[str]:
     known = topic.table.keys.union(reading.implied, *(m.lexicon for m in reading.measures))
-    picking = [pair for pair in pairwise(topic.clause.own) if _picks(*pair, topic, reading, known)]
+    own = topic.clause.own
+    # "Sellers in Texas" are Texas sellers.
+    turned = zip(own, own[1:], own[2:], strict=False)
+    pairs = [(c, a) for a, b, c in turned if c.rows and b.word in ("in", "of", "from")]
+    picking = [pair for pair in (*pairwise(own), *pairs) if _picks(*pair, topic, reading, known)]
     for tokens in filter(None, [*picking, _predicate(topic, known)]):
         said = " ".join(token.text for token in tokens)
         yield f'Nothing in the query limits `{reading.measure.name}` to "{said}"'
@@ -46,7 +50,7 @@ def _picks(
     is_everything = not reading.selection.named and all(
         condition.routine for condition in measure.recipe.conditions
     )
-    is_some = first.word in plain.SOME and second.key in _THINGS | GROUPS
+    is_some = first.word in plain.SOME and second.key in _THINGS | GROUPS | words.MEASURES
     return is_some and is_everything and measure.is_additive and reading.is_level
 
 

@@ -15,6 +15,7 @@ from analytics_agent.checks.claims.vocabulary.comparing import YEAR_ON_YEAR
 _EVERY = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
 _EVERY |= {"yearly": "year", "annual": "year", "annually": "year"}
 _GRAINS = ("day", "week", "month", "quarter", "year")
+_NEWEST = listed("latest recent recently newest previous prior")
 _PICKING = listed("per a each every last this past next first final latest")
 
 
@@ -95,6 +96,10 @@ def _wrong_grain(
     for before, token in pairwise([clause.figure, *clause.own]):
         if before.word in _PICKING and token.word in wrong:
             return f"{before.text} {token.text}"
+        if token.word in _NEWEST and not (
+            parts or table.dates or measure.period or coverage.is_bounded
+        ):
+            return token.text
         if _EVERY.get(token.word) in wrong and (parts or token.key not in known):
             return token.text
         if token.word in YEAR_ON_YEAR and measure.is_change and _is_sooner(topic, coverage):

@@ -104,6 +104,8 @@ def _is_inside_row(rank: Rank, topic: Topic, measure: Measure) -> bool:
     phrase = list(takewhile(lambda token: token.word not in _PHRASE_ENDS, rank.after))
     is_inside = any(token.rows and token.period is None for token in phrase[2:])
     is_extreme = measure.is_centre and not topic.said & words.STATISTICS
+    if is_extreme and phrase and phrase[0].rows and phrase[0].period is None:
+        return True
     return is_inside and (is_extreme or not ranks.is_of_rows(rank, topic.table))
 
 

@@ -17,6 +17,7 @@ _ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | {"amount", *concepts.GENERIC} - {"
 _NOUN_ENDING = re.compile(r"(\w{4,})(er|ment)s?")
 _CLAUSE_BREAKS = listed(": ; — – , but")
 _RESTRICTING = listed("in for from among at on of during with by to")
+_PERFECT = listed("has have had")
 _AFTER_PREDICATE = listed(", : ; — – ( at with")
 
 
@@ -53,7 +54,7 @@ def stranger(topic: Topic, lexicon: frozenset[str], *, is_named: bool) -> Token 
 
 def _names_rival(token: Token, topic: Topic) -> bool:
     """A plain word is not idle where another column is named after it: `positive_share`."""
-    is_plain = token.is_verb or token.key in FORMAL | ENTITIES | words.PEOPLE_KEYS
+    is_plain = token.is_verb or token.key in FORMAL | ENTITIES | words.PEOPLE_KEYS | {"row"}
     is_plain = is_plain or token.word in comparing.SUPERLATIVES or token.key not in words.PLAIN_KEYS
     return not is_plain and any(token.key in measure.alias for measure in topic.table.measures)
 
@@ -138,8 +139,11 @@ def _is_idle(token: Token, clause: Clause, is_named: bool) -> bool:
         return any(other.word in plain.AUXILIARIES for other in clause.head[max(0, at - 2) : at])
     # A verb that the vocabulary lacks may hold the direction of a change.
     may_point = clause.preposition == "by" or clause.quantity.kind == "points"
-    is_verb = token.word.endswith(("ed", "s")) and not (
-        may_point or any(t.is_verb for t in clause.head)
+    has_verb = any(t.is_verb and t.word not in _PERFECT for t in clause.head)
+    is_verb = token.word.endswith(("ed", "s")) and not (may_point or has_verb)
+    follows_subject = (
+        before.is_content
+        or bool(before.rows)
+        or (before.word in _PERFECT and token.word.endswith("ed") and bool(after))
     )
-    follows_subject = before.is_content or bool(before.rows)
     return is_verb and follows_subject and not any(t.is_content or t.rows for t in after)

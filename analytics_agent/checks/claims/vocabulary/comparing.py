@@ -11,9 +11,10 @@ MOVEMENTS = _signed(
     """up rise rises rose risen rising grow grows grew grown growing growth increase increases
     increased increasing gain gains gained climb climbs climbed climbing jump jumps jumped jumping
     surge surged soared spike spiked expanded rebounded rallied uplift lift improve improves
-    improved improvement appreciated""",
+    improved improvement appreciated soar soars spikes surges rebound rebounds leapt leaped""",
     """down fall falls fell fallen falling drop drops dropped dropping decline declines declined
     declining decrease decreases decreased decreasing shrink shrinks shrank shrunk dip dips dipped
+    slide slides slip slips plunge plunges tumble tumbles sink sinks collapsed
     slid slipped slump slumped plunged plummeted tumbled sank contracted contraction reduced
     reduction lost lose loses loss eased worsened deteriorated depreciated""",
 )
@@ -21,7 +22,8 @@ COMPARATIVES = _signed(
     """more higher greater larger bigger longer heavier older taller wider deeper slower warmer
     hotter pricier costlier dearer stronger busier better above ahead exceeds exceeded exceed beat
     beats leads led outsold outsells outperformed outperforms outpaced outnumber outnumbered
-    outweigh outweighs surpassed overtook edges edged""",
+    outweigh outweighs surpassed overtook edges edged out_earns out_earned
+    outearns outearned outspend outspends outspent outpaces outnumbers dwarfs dwarfed""",
     """less fewer lower smaller shorter lighter younger shallower faster quicker sooner colder
     cheaper weaker worse below behind trails trailed trail lags lagged underperformed""",
 )
@@ -35,7 +37,7 @@ SUPERLATIVES = _signed(
     steepest sharpest
     warmest hottest priciest strongest busiest best top peak peaked peaks peaking leading leader
     leads led lead dominant dominates tops topped maximum max record_high all_time_high
-    a_record new_high number_one winner main""",
+    a_record new_high number_one winner main most_active""",
     """least fewest lowest smallest shortest lightest youngest shallowest fastest quickest coldest
     cheapest weakest quietest rarest worst bottom bottomed trough minimum min record_low
     new_low""",

@@ -114,7 +114,7 @@ STATISTICS = {
     "average": "average avg mean",
     "median": "median p50",
     "typical": "typical typically usually",
-    "deviation": "standard_deviation stddev stdev std sd",
+    "deviation": "standard_deviation stddev stdev std sd volatility",
     "variance": "variance",
     "percentile": "percentile quantile",
     "correlation": "correlation correlate corr r",

@@ -8,12 +8,12 @@ from analytics_agent.checks.claims.vocabulary import listed
 
 ARTICLES = listed("a an the our their its his her your my this that these those all")
 PREPOSITIONS = listed(
-    """of in on at for from to by with among amongst across during within between through
-    throughout per via into over under since until till after before as than about around"""
+    """of in on at for from to by with among amongst across during within between through throughout
+    per via into over under since until till after before as than about around"""
 )
 NEGATIONS = listed(
-    """not no non never without excluding except outside other_than apart_from neither nor
-    cannot didn't don't doesn't wasn't weren't isn't aren't hasn't haven't hadn't"""
+    """not no non never without excluding except outside other_than apart_from neither nor cannot
+    didn't don't doesn't wasn't weren't isn't aren't hasn't haven't hadn't"""
 )
 AUXILIARIES = listed("is are was were be been being has have had having do does did can")
 PRONOUNS = listed("it its they their this that these those he she")
@@ -44,42 +44,41 @@ VERBS = listed(
     continue contrast contribute correspond cover create cross cut deal demonstrate depend describe
     deserve differ display draw drew drive drove emerge emit employ end end_up enjoy enrol enroll
     equal equate exhibit exist experience explain extend face feature feel fetch file fill find
-    finish fix flew fluctuate fly focus follow form found fulfil fulfill garner gather gave
-    generate get give given go go_on goes gone got handle happen held help highlight hire hit hold
-    host hover identify illustrate imply include indicate invest investigate involve issue join
-    justify keep kept know land launch learn leave left level_off lift link list listen live locate
-    log look made made_up maintain make make_up manage mark matter measure mention monitor multiply
-    move
-    name need note notice observe occur offer open operate opt originate outline own pass perform
-    pick pick_up place plateau play pocket point_to post prefer prioritise prioritize process
-    produce provide publish pull push put rack_up raise rake ran range rank reach read receive
-    recommend record recruit register release rely remain rent report represent require reside
-    respond result reveal round_out run said sat saw say screen secure see seem seen select send
-    sent serve set settle shift shine ship show shown sign sign_up sit skew span split spread stand
-    stand_out start stay stem stood stream stretch struggle study submit suffer suggest sum_up
-    summarise summarize support survey swing tackle take take_up taken tell tend think thrive tie
-    tied took took_up translate travel treat try turn turn_out undergo use used vary verify want
-    warrant watch went win wind_up won work work_out write written yield"""
+    finish fix flew fluctuate fly focus follow form found fulfil fulfill garner gather gave generate
+    get give given go go_on goes gone got handle happen held help highlight hire hit hold host hover
+    identify illustrate imply include indicate invest investigate involve issue join justify keep
+    kept know land launch learn leave left level_off lift link list listen live locate log look made
+    made_up maintain make make_up manage mark matter measure mention monitor multiply move name need
+    note notice observe occur offer open operate opt originate outline own pass perform pick pick_up
+    place plateau play pocket point_to post prefer prioritise prioritize process produce provide
+    publish pull push put rack_up raise rake ran range rank reach read receive recommend record
+    recruit register release rely remain rent report represent require reside respond result reveal
+    round_out run said sat saw say screen secure see seem seen select send sent serve set settle
+    shift shine ship show shown sign sign_up sit skew span split spread stand stand_out start stay
+    stem stood stream stretch struggle study submit suffer suggest sum_up summarise summarize
+    support survey swing tackle take take_up taken tell tend think thrive tie tied took took_up
+    trade translate travel treat try turn turn_out undergo use used vary verify want warrant watch
+    went win wind_up won work work_out write written yield"""
 )
 NOUNS = listed(
     """action activity adoption analysis area backbone base baseline basis benchmark bottom_line
-    breakdown bulk business case catalog catalogue category challenge channel choice city class
-    cohort company comparison concentration concern conclusion context contrast contributor country
-    course data database dataset date day demand distribution door doorstep driver effect effort
-    end engagement engine entry evidence example exception experience experiment fact factor
+    breakdown bulk business case catalog catalogue category challenge channel chart choice city
+    class cohort company comparison concentration concern conclusion context contrast contributor
+    country course data database dataset date day demand distribution door doorstep driver effect
+    effort end engagement engine entry evidence example exception experience experiment fact factor
     favorite favourite figure file finding firm fleet goods group half headline high highlight
-    history home impact indicator initiative insight instance issue kind kpi laggard level lifetime
-    line lion logistics loser lot low loyalty majority market marketplace measure merchandise
-    method metric middle minority mix mode moment momentum month month_on_month month_over_month
-    nation network norm note observation operation operations opportunity option organisation
-    organization outcome outlier outlook overview pace part pattern performance performer period
-    perspective picture place plan platform point population portfolio position preference priority
-    problem program programme quality quarter quarter_over_quarter query range rank ranking reason
-    record regard region remainder respect rest result risk row runner_up sample scale season
-    seasonality segment service side sign signal site size source speed spot spread standpoint stat
-    state statistic stats step story strategy strength study summary survey system table tail
-    takeaway team term terms test thing time timestamp trend trial type usage variation view volume
-    way weakness week window winner workhorse year year_on_year year_over_year"""
+    history home impact indicator initiative insight instance issue kind kpi laggard level library
+    lifetime line lion logistics loser lot low loyalty majority market marketplace measure
+    merchandise method metric middle minority mix mode moment momentum month month_on_month
+    month_over_month nation network norm note observation operation operations opportunity option
+    organisation organization outcome outlier outlook overview pace part pattern performance
+    performer period perspective picture place plan platform point population portfolio position
+    preference priority problem program programme quality quarter quarter_over_quarter query range
+    rank ranking reason record regard region remainder respect rest result risk row runner_up sample
+    scale season seasonality segment service side sign signal site size source speed spot spread
+    standpoint stat state statistic stats step story strategy strength study summary survey system
+    table tail takeaway team term terms test thing time timestamp trend trial type usage variation
+    view volume way weakness week window winner workhorse year year_on_year year_over_year"""
 )
 ADJECTIVES = listed(
     """aboard absolute actual additional ago alarming all_time almost already annual another apiece
@@ -89,30 +88,40 @@ ADJECTIVES = listed(
     equivalent essential even evident excellent exceptional expensive extra extraordinary extreme
     fair fast final fine flat following frequent fully furthermore general global good grand great
     gross hardly healthy hefty highly huge identical important impressive indeed individual initial
-    interesting key known large largely last later latest like_for_like likewise limited main
-    mainly major marginal massive material meaningful merely minor mixed moderate modest monthly
-    moreover mostly narrow national nationwide negative negligible nevertheless next nonetheless
-    notable notably noteworthy obvious often other others otherwise outstanding partly poor popular
-    positive possible preceding present previous primary prior quarterly quick rapid rare raw real
-    reasonable recent remarkable respectable respective right robust roughly scarce separate
-    serious sharp sharply significant similar simply single sizable sizeable slight slightly slow
-    small solid stable staggering steady steep striking strong substantial surprising thin tiny
-    true uncommon uneven unsurprising unusual usual valuable very vital weak weekly whopping widely
-    worldwide worrying yearly"""
+    interesting key known large largely last later latest like_for_like likewise limited main mainly
+    major marginal massive material meaningful merely minor mixed moderate modest monthly moreover
+    mostly narrow national nationwide negative negligible nevertheless next nonetheless notable
+    notably noteworthy obvious often other others otherwise outstanding partly poor popular positive
+    possible preceding present previous primary prior quarterly quick rapid rare raw real reasonable
+    recent remarkable respectable respective right robust roughly scarce separate serious sharp
+    sharply significant similar simply single sizable sizeable slight slightly slow small solid
+    stable staggering steady steep striking strong substantial surprising thin tiny true uncommon
+    uneven unsurprising unusual usual valuable vast very vital weak weekly whopping widely worldwide
+    worrying yearly"""
 )
-PLAIN = GRAMMAR | VERBS | NOUNS | ADJECTIVES
+REMARK_NOUNS = listed(
+    """actions assumptions caveats conclusions explanations findings highlights hypotheses ideas
+    insights limitations notes observations patterns priorities questions reasons recommendations
+    steps suggestions takeaways themes things trends ways"""
+)
+# Turns of phrase that comment on a figure.
+ASIDES = listed(
+    """all_told at_a_glance by_far in_other_words in_short in_line neck_and_neck on_balance on_par
+    put_differently put_simply so_far thanks to_date worth_noting driven"""
+)
+PLAIN = GRAMMAR | VERBS | NOUNS | ADJECTIVES | REMARK_NOUNS | ASIDES
 
 RANGING = listed("range ranges ranged ranging vary varies varied varying")
 THROUGH = listed("to through until - –")
 WHOLE = listed("total all overall national nationally nationwide whole entire")
 # These are idle in "a big rise", but pick a group in "big orders".
 QUALITIES = listed(
-    """bad big business cheap city expensive extreme fast frequent good high home huge key large
-    low main major moderate negative poor popular positive rare recent serious slow small tiny
+    """bad big business cheap city expensive extreme fast frequent good high home huge key large low
+    main major moderate negative poor popular positive rare recent serious slow small tiny
     unusual"""
 )
 INTENSIFIERS = listed("very extremely severely seriously badly slightly significantly")
-SOME = listed("other another one single some")
+SOME = listed("other another one single some remaining")
 # "900 orders were placed" counts all orders; "900 orders were fixed" does not.
 EXISTING = listed(
     """analyse analyze appear book bought buy came catalog catalogue come count cover create data
