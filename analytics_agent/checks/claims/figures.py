@@ -87,9 +87,12 @@ def _topics(
 ) -> Iterator[Topic]:
     # The setting is put after the sentence, so that no two tokens start at one place.
     setting = setting and " " * (len(sentence) + 1) + setting[:MAX_SENTENCE_CHARACTERS]
-    lead = tokenize(setting)
+    lead = tokenize(setting) if setting else []
     marked = {
-        table: (mark_mentions(sentence, tokens, table), mark_mentions(setting, lead, table))
+        table: (
+            mark_mentions(sentence, tokens, table),
+            lead and mark_mentions(setting, lead, table),
+        )
         for table in tables
     }
     spans = [t for own, led in marked.values() for t in (*own, *led) if t.rows and t.period is None]

@@ -200,3 +200,22 @@ def test_labels_that_look_like_grammar_are_read_as_labels(claim, verdict):
     rows = ("not_defined", 3), ("<10 days", 40), ("A", 57)
     result = cited("SELECT kind, count(*) FROM orders GROUP BY 1", ["kind", "count"], *rows)
     assert check_claim(claim, [result]).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Women travelling alone paid the highest average fare, $30.50.", "supported"),
+        ("The largest order value of men travelling alone was $90.", "supported"),
+        ("Women travelling alone ended at a fare of $30.50.", "unsupported"),
+    ],
+)
+def test_a_group_is_named_by_plain_words_under_a_filter_that_keeps_everyone(claim, verdict):
+    result = cited(
+        "SELECT sex, travelling, avg(fare), max(fare) FROM t WHERE sex IN ('F', 'M') GROUP BY 1, 2",
+        ["sex", "travelling", "avg_fare", "max_order_value"],
+        ("F", "alone", 30.5, 80),
+        ("M", "alone", 20.5, 90),
+        ("M", "in a group", 10.5, 70),
+    )
+    assert check_claim(claim, [result]).verdict == verdict

@@ -26,7 +26,7 @@ def mark_context(tokens: list[Token], table: Table) -> list[Token]:
     tokens = [token for at, token in enumerate(tokens) if not _counts_remarks(tokens, at, table)]
     used: set[str] = set()
     # In "over 1,000 orders were over R$1,000" only the last is the threshold.
-    for at in reversed(range(len(tokens))):
+    for at in [at for at, t in enumerate(tokens) if t.quantity or t.count or whole_number(t)][::-1]:
         found = (
             read(tokens, at, table)
             for read in (_top_key, _threshold_key, _equality_key, _name_key, _future_key)

@@ -69,7 +69,7 @@ def _as_written(first: re.Match[str], length: int, labels: list[str]) -> list[st
     """A code such as `IN` or `A` counts only in capitals, and `<18` only with its sign."""
     word, sentence = words.fold(first[0]), first.string
     labels = [label for label in labels if _SIGNS.isdisjoint(label) or label in sentence]
-    is_code = length == 1 and word.isalpha() and (len(word) <= 2 or word in plain.GRAMMAR)
+    is_code = length == 1 and word.isalpha() and len(word) <= (4 if word in plain.GRAMMAR else 2)
     is_article = first.start() == 0 and _ARTICLE.match(sentence)
     if is_code and (is_article or not first[0][: len(word)].isupper()):
         return []

@@ -52,7 +52,7 @@ def rank_claims(clause: Clause) -> list[Rank]:
         return _own_ranks(clause)
     leading, trailing = _own_ranks(members[0]), _own_ranks(members[-1])
     if "followed" in spoken and clause.earlier:
-        return [replace(rank, places=range(len(clause.earlier) + 1)) for rank in leading]
+        return [replace(r, places=range(r.places.start + len(clause.earlier) + 1)) for r in leading]
     is_plural = not spoken.isdisjoint({"are", "were", "have"})
     shared = [
         r for r in (*leading, *trailing) if r.token.count or (is_plural and r.places == range(1))

@@ -195,8 +195,8 @@ def _spelled(words: str) -> int:
 
 def _number(match: re.Match[str]) -> Iterator[Quantity]:
     part = {name: text.lower() for name, text in match.groupdict().items() if text}
-    is_bound = match.string.endswith("more than ", 0, match.start())
-    if part.get("word") == "one" and len(part) == 1 and not is_bound:
+    is_counted = match.string.endswith(("more than ", "Only "), 0, match.start())
+    if part.get("word") == "one" and len(part) == 1 and not is_counted:
         return
     value, step = _digits(part["digits"]) if "digits" in part else (_spelled(part["word"]), 1.0)
     if part.get("word", "").startswith("half"):

@@ -14,6 +14,7 @@ from analytics_agent.checks.query import syntax
 
 NEGATED = {"=": "<>", "<>": "=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _DEADLINES = words.all_keys(concepts.DEADLINES)
+_SEXES = set(concepts.SEXES.values())
 _PARTS = {"year": "year", "quarter": "quarter", "month": "month", "hour": "hour"}
 _PARTS |= {"dow": "weekday", "isodow": "weekday", "weekday": "weekday"}
 _PART_VALUES = {
@@ -144,6 +145,10 @@ def _choice(
         weekend = {frozenset({0, 6}): "weekend", frozenset({6, 7}): "weekend"}.get(passing)
         voices = (frozenset([weekend]),) if weekend else ()
         yield Condition(text, column, voices, part=(part, passing))
+    elif (
+        positive and {concepts.SEXES.get(v.lower(), words.key(v.lower())) for v in values} == _SEXES
+    ):
+        yield Condition(text, column, routine=True)
     else:
         for value in values:
             yield _equality(text, column, value, positive)

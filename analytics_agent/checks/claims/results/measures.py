@@ -150,11 +150,8 @@ class Measure:
     def is_money(self) -> bool:
         if "count" in self.operations and not self.operations & {"total", "divide"}:
             return False
-        keys = (
-            self.alias
-            if self.alias & ENTITIES and self.is_whole
-            else self.alias | self.recipe.inputs
-        )
+        is_tally = self.alias & ENTITIES and self.is_whole and "amount" not in self.alias
+        keys = self.alias if is_tally else self.alias | self.recipe.inputs
         return bool(self.currencies or keys & concepts.MONEY or keys >= {"payment", "amount"})
 
     @cached_property

@@ -9,7 +9,9 @@ from analytics_agent.checks.claims.prose.tokens import keys_of
 from analytics_agent.checks.claims.prose.words import ENTITIES, STATISTICS
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import UNSPECIFIC, Measure
-from analytics_agent.checks.claims.vocabulary import concepts
+from analytics_agent.checks.claims.vocabulary import concepts, listed
+
+_AT_AN_EDGE = listed("began started opened ended finished closed")
 
 
 def wrong_column(topic: Topic, reading: Reading) -> Iterator[str]:
@@ -72,6 +74,8 @@ def _wrong_statistic(topic: Topic, measure: Measure) -> Iterator[str]:
     if (measure.is_centre or "per" in measure.atoms) and not is_typical:
         if "revenue" in topic.near or "total" in topic.near - measure.lexicon - topic.table.keys:
             yield f"{name} is an average, not a total"
+        if any(token.word in _AT_AN_EDGE for token in clause.head):
+            yield f"{name} is an average, not a first or last value"
         each = clause.after("every", "all")
         things = keys_of(each) & ENTITIES - topic.table.row_keys or any(t.rows for t in each)
         is_of_all = things and clause.sentence[0].word in ("every", "all")

@@ -63,6 +63,6 @@ def _is_in_name(condition: Condition, measure: Measure, topic: Topic, said: froz
         return True
     telling = measure.alias - UNSPECIFIC - ENTITIES - recipe.inputs - words.all_keys(recipe.tables)
     telling -= condition.subject - said
-    telling |= measure.alias & words.all_keys(plain.QUALITIES)
+    telling |= measure.alias & words.all_keys(plain.QUALITIES | plain.SOME)
     telling -= words.MEASURES if _is_shared(condition, topic) else {"revenue", "sell"}
     return any(is_said(key, said) for key in telling)

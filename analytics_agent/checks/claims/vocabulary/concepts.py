@@ -53,7 +53,7 @@ ENTITIES = {
     "customer": "customer client buyer shopper consumer user",
     "seller": "seller merchant vendor supplier",
     "item": "item unit line_item quantity qty",
-    "product": "product sku",
+    "product": "product sku listing listings",
     "shipment": "shipment parcel package",
     "payment": "payment",
     "review": "review",

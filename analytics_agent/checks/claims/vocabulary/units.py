@@ -121,7 +121,7 @@ HEDGES = {
             a_little_over a_little_more_than barely_over""",
         ">": """over above more_than greater_than higher_than longer_than older_than exceeding
             exceeded exceeds exceed in_excess_of upwards_of well_over well_above surpassed
-            topped passed crossed broke >""",
+            topped passed crossed broke surpass surpasses clear clears cleared >""",
         "<": """under below less_than fewer_than lower_than shorter_than younger_than well_under
             well_below <""",
         ">=": "at_least no_less_than no_fewer_than >= ≥",
