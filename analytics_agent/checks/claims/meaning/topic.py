@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from analytics_agent.checks.claims.meaning import ranks, rows
 from analytics_agent.checks.claims.meaning.clauses import Clause
+from analytics_agent.checks.claims.meaning.ranks import Rank
 from analytics_agent.checks.claims.meaning.relations import Difference, difference
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.periods import Period
@@ -51,8 +52,14 @@ class Topic:
         return difference(self.clause)
 
     @cached_property
-    def ranks(self) -> list[ranks.Rank]:
+    def ranks(self) -> list[Rank]:
         return ranks.rank_claims(self.clause)
+
+    @cached_property
+    def nearest_rank(self) -> Rank | None:
+        """Its own first rank, or else that of the nearest clause before it."""
+        earlier = (rank for other in self.clause.earlier for rank in ranks.rank_claims(other))
+        return self.ranks[0] if self.ranks else next(earlier, None)
 
     @cached_property
     def counts(self) -> bool:

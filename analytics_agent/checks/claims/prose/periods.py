@@ -49,7 +49,11 @@ _PATTERNS = [
         rf"(?:FY ?)?{_YEAR}",
     )
 ]
-_ANY = re.compile(rf"\d|quarter|half|{'|'.join(_NAMED)}", re.IGNORECASE)
+# Every pattern needs one of these, so most sentences are spared them all.
+_ANY = re.compile(
+    rf"(?:19|20)\d\d|[qh][1-4]|:00|\d ?[ap]\.?m|quarter|half|\b(?:{'|'.join(_NAMED)})",
+    re.IGNORECASE,
+)
 
 
 def find_periods(text: str) -> Iterator[tuple[int, int, Period]]:

@@ -61,7 +61,7 @@ class Token:
 
 
 def keys_of(tokens: Iterable[Token]) -> frozenset[str]:
-    return frozenset(token.key for token in tokens if token.is_content)
+    return frozenset([token.key for token in tokens if token.is_content])
 
 
 def noun_phrase(tokens: list[Token]) -> list[Token]:

@@ -87,8 +87,7 @@ def selections(topic: Topic, measure: Measure) -> Iterator[Selection]:
     clause, table, selection = topic.clause, topic.table, topic.selection
     if clause.is_denominator or (clause.earlier and clause.says(*plain.WHOLE)):
         yield rows.select(clause, table, inherit=False)
-    claimed = [*topic.ranks, *(r for other in clause.earlier for r in ranks.rank_claims(other))]
-    for rank in claimed[:1] if table.has_choice else ():
+    if table.has_choice and (rank := topic.nearest_rank):
         is_open = not selection.named or len(selection.rows) > len(rank.places)
         if (
             is_open
@@ -98,8 +97,8 @@ def selections(topic: Topic, measure: Measure) -> Iterator[Selection]:
             yield selection.narrowed(PICKED, picked)
             if not selection.named:
                 return
-    is_of_shown = any(other.says("these", "those") for other in (clause, *clause.earlier))
-    if not selection.named and not table.is_complete and is_of_shown:
+    is_cut = not selection.named and not table.is_complete
+    if is_cut and any(other.says("these", "those") for other in (clause, *clause.earlier)):
         yield selection.narrowed(PICKED, table.rows)
     elif selection.named or len(table.rows) > 1 or not table.has_choice:
         yield selection
