@@ -34,7 +34,9 @@ def server_settings(limit_mb: int) -> dict[str, object]:
         "effective_cache_size": f"{memory // 2}MB",
         "work_mem": f"{limit_mb // 16}MB",
         "maintenance_work_mem": f"{limit_mb // 8}MB",
+        # Pages are mostly in memory, so rows cost more beside them than the defaults assume.
         "random_page_cost": 1.1,
+        "cpu_tuple_cost": 0.025,
         # count(DISTINCT x) then sorts each group, which is less work than sorting the table.
         "enable_presorted_aggregate": "off",
         # The defaults spare a busy server's cores; this one serves an analyst who is waiting.
