@@ -104,7 +104,8 @@ class Block:
             return None
         name, table = folded(node.this), node.args.get("table")
         if table:
-            found = [source for source in self.sources if source.alias == folded(table)]
+            alias = folded(table)
+            found = [source for source in self.sources if source.alias == alias]
         else:
             found = [source for source in self.sources if name in (source.names or ())]
             found = found or [source for source in self.sources if source.names is None]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 Days: TypeAlias = int
@@ -57,6 +57,7 @@ def shifted(day: date, count: int, unit: str) -> date:
     return date(min(max(year, 1), 9998), month + 1, min(day.day, 28))
 
 
+@lru_cache(maxsize=512)
 def period(start: date, unit: str) -> Days:
     return between(start, shifted(start, 1, unit))
 

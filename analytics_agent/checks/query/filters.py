@@ -3,11 +3,8 @@
 from sqlglot import exp
 
 from analytics_agent.checks.query.blocks import Block, Term, remembered
-from analytics_agent.checks.query.joins import link
-from analytics_agent.checks.query.lineage import (
-    levels,
-    sources_of,
-)
+from analytics_agent.checks.query.joins import alternatives
+from analytics_agent.checks.query.lineage import levels, sources_of
 from analytics_agent.checks.query.sources import Source
 
 
@@ -17,7 +14,7 @@ def filters(block: Block) -> list[exp.Expr]:
     return [
         predicate
         for predicate in block.predicates
-        if not link(block, predicate) and not isinstance(predicate, exp.Boolean)
+        if not alternatives(block, predicate) and not isinstance(predicate, exp.Boolean)
     ]
 
 

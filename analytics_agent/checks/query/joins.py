@@ -6,11 +6,9 @@ from sqlglot import exp
 
 from analytics_agent.catalog.records import Catalog, Join
 from analytics_agent.checks.query.blocks import Block, Ref, remembered
-from analytics_agent.checks.query.lineage import (
-    Origin,
-)
+from analytics_agent.checks.query.lineage import Origin
 from analytics_agent.checks.query.sources import Source
-from analytics_agent.checks.query.syntax import uncast
+from analytics_agent.checks.query.syntax import operands, uncast
 
 
 class Link(NamedTuple):
@@ -26,6 +24,12 @@ def link(block: Block, predicate: exp.Expr) -> Link | None:
         return None
     near, far = (block.resolve(uncast(side)) for side in (predicate.this, predicate.expression))
     return Link(near, far, predicate) if near and far and near.source is not far.source else None
+
+
+def alternatives(block: Block, predicate: exp.Expr) -> list[Link]:
+    """The arms of a join condition such as `a = x OR b = y`; an equality is its one arm."""
+    arms = [link(block, arm) for arm in operands(predicate, exp.Or)]
+    return list(filter(None, arms)) if all(arms) else []
 
 
 def links(source: Source) -> list[Link]:

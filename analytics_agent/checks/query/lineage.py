@@ -80,6 +80,16 @@ def traced(ref: Ref | None) -> Origin | None:
     return None
 
 
+def candidates(term: Term) -> list[Origin]:
+    """The columns that an expression hands on unchanged: one, or those of a `coalesce`."""
+    if column := origin(term):
+        return [column]
+    block, node = definition(term)
+    if isinstance(node, exp.Coalesce | exp.Greatest | exp.Least):
+        return [one for part in node.iter_expressions() for one in candidates(Term(block, part))]
+    return []
+
+
 def definition(term: Term, strip: Strip = bare) -> Term:
     """The expression that a name stands for, looking through what `strip` takes off."""
     return _follow(term, strip)[0]

@@ -16,10 +16,10 @@ from analytics_agent.checks.query.kinds import TIMES
 from analytics_agent.checks.query.lineage import Origin, definition, origin, origins, value_of
 from analytics_agent.checks.query.syntax import (
     bare,
+    branches,
     comparisons,
     number,
     operands,
-    sql,
     string,
     uncast,
     walk,
@@ -36,6 +36,7 @@ _TESTS: dict[str, Callable[[int, int], bool]] = {
 }
 # The finest unit that a format of `to_char` shows, as sqlglot spells it.
 _FORMATS = (("day", "%-?[dj]"), ("week", "%[UVW]|IW|WW"), ("month", "%-?[mbB]|(?i:mon)"))
+_STEP = re.compile(r"([+-]?\d{1,4})(?:(year|month|week|day)s?|$)")
 
 
 class Bucket(NamedTuple):
@@ -95,6 +96,27 @@ def _pieces(key: Term) -> Iterable[Term]:
     key = definition(key, uncast)
     joined = isinstance(key.node, exp.Concat)
     return map(key.at, key.node.expressions if joined else operands(key.node, exp.DPipe))
+
+
+def labelled_days(key: Term) -> list[tuple[Origin, Days]]:
+    """The days under each label, if a key is a CASE that reads one date column and no other."""
+    block, case = definition(key, uncast)
+    if not isinstance(case, exp.Case) or len(read := origins(key)) != 1:
+        return []
+    column = read[0]
+    labels: dict[exp.Expr, Days] = {}
+    left = ALWAYS
+    for branch, label in zip((*case.args["ifs"], None), branches(case), strict=True):
+        days: Days | None = ALWAYS
+        if branch and case.this:
+            days = _compared(Term(block, case.this), "=", branch.this, column)
+        elif branch:
+            days = admitted(column, [Term(block, branch.this)])
+        if days is None:
+            return []
+        labels[label] = labels.get(label, 0) | days & left
+        left &= ~days
+    return [(column, days) for days in labels.values()]
 
 
 def conditions_of(blocks: Iterable[Block]) -> list[Term]:
@@ -189,16 +211,25 @@ def moment(term: Term) -> date | None:
         day = moment(Term(block, node.this))
         return day and calendar.start_of(day, node.text("unit").lower())
     if isinstance(node, exp.Add | exp.Sub):
-        day, step = moment(Term(block, node.this)), sql(bare(node.expression)).lower()
-        found = re.fullmatch(r"(?:interval ')?(\d{1,4}) ?(year|month|week|day)?s?'?", step)
-        if not day or not found:
+        day, moves = moment(Term(block, node.this)), steps(node)
+        if not day or not moves:
             return None
-        count = int(found[1]) if isinstance(node, exp.Add) else -int(found[1])
-        day = calendar.shifted(day, count, found[2] or "day")
+        for count, unit in moves:
+            day = min(max(calendar.shifted(day, count, unit), calendar.FIRST), calendar.LAST)
     else:
         instant = calendar.parsed(date_text(Term(block, node)))
         day = instant.date() if instant else None
     return day and min(max(day, calendar.FIRST), calendar.LAST)
+
+
+def steps(shift: exp.Add | exp.Sub) -> list[tuple[int, str]]:
+    """How `… + interval '1 month - 1 day'` or `… - 7` moves a date; empty unless by whole days."""
+    step, sign = uncast(shift.expression), 1 if isinstance(shift, exp.Add) else -1
+    if not isinstance(step, exp.Interval | exp.Literal):
+        return []
+    text = f"{step.name}{step.text('unit')}".lower().replace(" ", "")
+    found = [] if _STEP.sub("", text) else _STEP.findall(text)
+    return [(sign * int(count), unit or "day") for count, unit in found]
 
 
 def date_text(term: Term) -> str | None:

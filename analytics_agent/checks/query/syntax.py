@@ -1,5 +1,6 @@
 """Reading sqlglot's trees, where no name has to be resolved."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
@@ -15,6 +16,7 @@ _OPERATORS: dict[type[exp.Expr], str] = {
     exp.LTE: "<=",
 }
 _MIRRORED = {"=": "=", "<>": "<>", ">": "<", ">=": "<=", "<": ">", "<=": ">="}
+_ARRAY_ITEM = re.compile(r'"((?:\\.|[^"\\])*)"|((?!\s)(?:\\.|[^,{}\\])+)')
 COMPARISONS: tuple[type[exp.Expr], ...] = (*_OPERATORS, exp.Between)
 
 
@@ -151,10 +153,21 @@ def choices(node: exp.Expr) -> tuple[exp.Expr, list[exp.Expr]] | None:
 
 
 def listed_values(value: exp.Expr) -> list[exp.Expr]:
-    """Those of `ANY (ARRAY[a, b])`; otherwise the one value."""
-    if isinstance(value, exp.Any | exp.All) and isinstance(array := bare(value.this), exp.Array):
-        return array.expressions
+    """Those of `ANY (ARRAY[a, b])` or `ALL ('{a,b}')`; otherwise the one value."""
+    # sqlglot takes some spellings for calls of an unknown function.
+    called = isinstance(value, exp.Anonymous) and value.name.lower() in ("all", "some")
+    if called or isinstance(value, exp.Any | exp.All):
+        array = uncast(next(value.iter_expressions(), value))
+        if isinstance(array, exp.Array):
+            return array.expressions
+        if items := _ARRAY_ITEM.findall(string(array) or ""):
+            return [_array_item(*item) for item in items]
     return [value]
+
+
+def _array_item(in_quotes: str, plain: str) -> exp.Expr:
+    text = re.sub(r"\\(.)", r"\1", in_quotes or plain.rstrip())
+    return exp.Null() if plain and text.lower() == "null" else exp.Literal.string(text)
 
 
 def negated(node: exp.Expr) -> bool:

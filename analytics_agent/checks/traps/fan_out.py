@@ -20,7 +20,7 @@ from analytics_agent.checks.query.blocks import Block, Term, columns_of
 from analytics_agent.checks.query.differences import figure
 from analytics_agent.checks.query.filters import filters_on, is_cut
 from analytics_agent.checks.query.grain import Fact, Grain, grain_of, holds
-from analytics_agent.checks.query.joins import known_join, links
+from analytics_agent.checks.query.joins import alternatives, known_join, links
 from analytics_agent.checks.query.kinds import NUMBERS, TIMES, kind, kind_named
 from analytics_agent.checks.query.lineage import (
     Origin,
@@ -137,7 +137,14 @@ def _is_apportioned(argument: Term) -> bool:
 
 
 def _joined_on(source: Source, known: set[Fact]) -> list[Origin]:
-    return [column for ref in columns_of(source) if holds(ref, known) and (column := traced(ref))]
+    """Its columns that are settled; in a join by OR, one that repeats in any one arm."""
+    if settled := [c for ref in columns_of(source) if holds(ref, known) and (c := traced(ref))]:
+        return settled
+    block = source.block
+    arms = [arm for predicate in block.predicates for arm in alternatives(block, predicate)]
+    ends = [pair for near, far, _ in arms for pair in ((near, far), (far, near))]
+    own = (traced(near) for near, far in ends if near.source is source and holds(far, known))
+    return [column for column in own if column and column.repeats][:1]
 
 
 def _evidence(repeat: Repeat) -> str:

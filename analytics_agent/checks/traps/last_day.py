@@ -9,7 +9,7 @@ from analytics_agent.checks.query import calendar
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.coverage import extent
 from analytics_agent.checks.query.kinds import TIMES, Kind
-from analytics_agent.checks.query.lineage import Origin, origin
+from analytics_agent.checks.query.lineage import Origin, candidates
 from analytics_agent.checks.query.periods import date_text
 from analytics_agent.checks.query.rewrites import replace
 from analytics_agent.checks.query.syntax import (
@@ -27,9 +27,10 @@ def last_day(block: Block) -> Iterator[Suspicion]:
     for node in block.find(*COMPARISONS, exp.In):
         listed = [Comparison(node.this, "=", value) for value in node.expressions[:1]]
         for subject, operator, value in comparisons(node) or listed:
-            column = origin(Term(block, _uncut(subject)))
-            if column and column.kind in TIMES and (day := _day(Term(block, value))):
-                yield from _judge(Term(block, node), column, subject, operator, value, day)
+            for column in candidates(Term(block, _uncut(subject))):
+                if column.kind in TIMES and (day := _day(Term(block, value))):
+                    yield from _judge(Term(block, node), column, subject, operator, value, day)
+                    break
 
 
 def _uncut(node: exp.Expr) -> exp.Expr:

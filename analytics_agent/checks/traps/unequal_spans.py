@@ -6,12 +6,19 @@ from itertools import combinations
 from typing import NamedTuple
 
 from analytics_agent.checks.query import calendar
-from analytics_agent.checks.query.aggregates import aggregates
+from analytics_agent.checks.query.aggregates import aggregates, totals
 from analytics_agent.checks.query.blocks import Block, Query, Term
 from analytics_agent.checks.query.calendar import Days
 from analytics_agent.checks.query.coverage import coverage
+from analytics_agent.checks.query.filters import is_cut
 from analytics_agent.checks.query.lineage import Origin, levels
-from analytics_agent.checks.query.periods import admitted, conditions_of, dates_in, grouped_periods
+from analytics_agent.checks.query.periods import (
+    admitted,
+    conditions_of,
+    dates_in,
+    grouped_periods,
+    labelled_days,
+)
 from analytics_agent.checks.query.rewrites import count_days, keep_days
 from analytics_agent.checks.traps.suspicion import Probe, Suspicion, changes, measures
 
@@ -54,13 +61,23 @@ def _spans(query: Query) -> Iterator[Span]:
         shared = conditions_of(levels(block)) if added else []
         periods = grouped_periods(block, block.group) if added else []
         listed = {period.column.ref for period in periods if not period.cyclic}
+        labelled = list(_labelled(block)) if added else []
         for found in added:
             conditions = [*(Term(block, own) for own in found.conditions), *shared]
-            for column in dates_in(conditions):
+            for column, days in labelled + [(c, calendar.ALWAYS) for c in dates_in(conditions)]:
                 covered = None if column.ref in listed else coverage(column.profile)
-                asked = admitted(column, conditions) if covered else None
+                asked = days & (admitted(column, conditions) or 0) if covered else 0
                 if covered and asked and asked != calendar.ALWAYS and asked & covered.present:
                     yield Span(column, asked, asked & covered.full)
+
+
+def _labelled(block: Block) -> Iterator[tuple[Origin, Days]]:
+    """The periods that a CASE groups totals by, as far as the statement lets them through."""
+    for key in block.group:
+        for column, days in labelled_days(Term(block, key)):
+            if totals(block) and not is_cut(block):
+                allowed = admitted(column, conditions_of(block.query.blocks.values()))
+                yield column, days & (allowed or 0)
 
 
 def _are_compared(a: Span, b: Span) -> bool:

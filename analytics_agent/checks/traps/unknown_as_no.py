@@ -8,14 +8,15 @@ from sqlglot import exp
 from analytics_agent.checks.query.aggregates import Aggregate, aggregate, aggregates
 from analytics_agent.checks.query.blocks import Block, Term
 from analytics_agent.checks.query.filters import is_narrowed
-from analytics_agent.checks.query.kinds import Kind
-from analytics_agent.checks.query.lineage import definition, origin
+from analytics_agent.checks.query.kinds import NUMBERS, Kind
+from analytics_agent.checks.query.lineage import Origin, definition, origin
 from analytics_agent.checks.query.nulls import missing, tests_for_null
 from analytics_agent.checks.query.rewrites import keep_filled
-from analytics_agent.checks.query.syntax import branches, core, number, string
+from analytics_agent.checks.query.syntax import branches, comparisons, core, number, string
 from analytics_agent.checks.traps.suspicion import Suspicion, changes
 
 _NOTABLE = 0.005
+_ANY = ((">", 0), (">=", 1), ("<>", 0))
 
 
 def unknown_as_no(block: Block) -> Iterator[Suspicion]:
@@ -68,9 +69,21 @@ def _judge_case(term: Term, case: exp.Case) -> Iterator[Suspicion]:
         yield from _judge(term.at(case.this or branch.this), "fall into the CASE's ELSE")
 
 
+def _asks_for_any(test: Term, column: Origin) -> bool:
+    """`photos > 0` asks for a value, where having none is written as NULL and never as 0."""
+    block, node = definition(test)
+    for subject, operator, value in comparisons(node):
+        if (operator, 0 if string(value) == "" else number(value)) in _ANY:
+            if column.kind is Kind.TEXT:
+                return bool(subject.find(exp.Length)) or string(value) == ""
+            plain = origin(Term(block, subject)) and column.kind in NUMBERS
+            return bool(plain) and float(column.profile.min or 0) > 0
+    return False
+
+
 def _judge(term: Term, fate: str) -> Iterator[Suspicion]:
     for column in missing(term):
-        if tests_for_null(term.block, column):
+        if tests_for_null(term.block, column) or _asks_for_any(term, column):
             continue
         nulls, rows = column.nulls, column.table.row_count
         # A row without a category is plainly not of a given one; without a date, it is unknown,

@@ -28,8 +28,8 @@ def write_workspace(folder):
     write(folder / "deliveries.csv", "delivery_id part_id vendor_id units delivered_on", deliveries)
     visited = [*days[:180] * 2, days[200], days[225]]
     doors = ["front", "back"] * 20 + [""]
-    visits = [(n, f"Z{n % 101}", day, doors[n % 41]) for n, day in enumerate(visited)]
-    write(folder / "visits.csv", "visit_id zip_code visited_on door", visits)
+    visits = [(n, f"Z{n % 101}", day, doors[n % 41], n % 4 or "") for n, day in enumerate(visited)]
+    write(folder / "visits.csv", "visit_id zip_code visited_on door bags", visits)
     write(folder / "places.csv", "zip_code latitude", [(f"Z{n % 98}", n) for n in range(400)])
     reasons = ("late", "Late", "broken")
     refunds = [(n, n % 9, reasons[n % 3], f"0{n % 9 + 1}/0{n % 7 + 1}/2020") for n in range(60)]
