@@ -79,7 +79,8 @@ function tableList(tables) {
 }
 
 function joinList(joins) {
-  const end = (table, columns) => [h("span.muted", `${table}.`), columns.join(", ")];
+  const end = (table, columns) =>
+    h("span.wraps", h("span.muted", `${table}.`), h("wbr"), columns.join(", "));
   const rows = joins.map((join) => [
     end(join.child, join.child_columns),
     end(join.parent, join.parent_columns),
