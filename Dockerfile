@@ -9,9 +9,10 @@ RUN UV_PROJECT_ENVIRONMENT=/app uv sync --frozen --no-dev --no-editable --compil
 
 FROM ${BASE}
 COPY --from=build /app /app
-RUN useradd --uid 10001 --create-home --home-dir /var/lib/analytics-agent analytics
+RUN install --directory --owner 10001 /var/lib/analytics-agent
 USER 10001
 ENV PATH=/app/bin:$PATH \
+    HOME=/var/lib/analytics-agent \
     ANALYTICS_AGENT_HOME=/var/lib/analytics-agent/home \
     ANALYTICS_AGENT_CACHE=/var/lib/analytics-agent/cache
 EXPOSE 8750
