@@ -7,7 +7,7 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics_agent.sources.grid import Grid, flags
+from analytics_agent.sources.grid import Grid, flags, may_hold
 from analytics_agent.sources.layout.head import Layout
 from analytics_agent.sources.options import ReadOptions
 from analytics_agent.sources.values.spellings import numbers
@@ -23,11 +23,15 @@ _TOTAL_LABEL = (
     rf"(?i)(?:^|\s)(?:{TOTAL_WORDS}):?\s*$|^\s*(?:(?:sub-?)?total|summe|итого):?\s"
     r"|^(?:all|overall)(?: \w+s)?$"
 )
+# One of these is in each such label, and none is in a column of hashes or numeric codes.
+_IN_EVERY_LABEL = "lLmMtTиИвВ计計".encode()
 
 
 def named_as_totals(grid: Grid, layout: Layout) -> npt.NDArray[np.bool_]:
     """Whose label starts or ends with a word for total, or is like `All ages`."""
     for column in layout.columns_of("text")[:1]:
+        if not may_hold(grid.columns[column], _IN_EVERY_LABEL):
+            break
         distinct = grid.columns[column].unique()
         if len(found := distinct.filter(pc.match_substring_regex(distinct, _TOTAL_LABEL))):
             return flags(pc.is_in(grid.columns[column], found))
