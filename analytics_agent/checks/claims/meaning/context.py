@@ -1,12 +1,13 @@
 """Set aside the numbers that measure nothing: ranks, and the query's own thresholds."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
+from analytics_agent.checks.claims.meaning.idioms import mark_idioms
 from analytics_agent.checks.claims.meaning.mentions import is_beside, whole_number
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.tokens import Token, keys_of, noun_phrase
-from analytics_agent.checks.claims.results.conditions import NEGATED, threshold_key
+from analytics_agent.checks.claims.results.conditions import BOUNDS, NEGATED, threshold_key
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import listed
 from analytics_agent.checks.claims.vocabulary.comparing import SUPERLATIVES
@@ -14,7 +15,6 @@ from analytics_agent.checks.claims.vocabulary.concepts import MONEY
 from analytics_agent.checks.claims.vocabulary.plain import REMARK_NOUNS
 from analytics_agent.checks.claims.vocabulary.units import HEDGES, UNITS
 
-_BOUNDS = (">", ">=", "<", "<=")
 _FEW_REMARKS = 10
 _NUMBERED = listed("Appendix Chart Exhibit Figure Finding Query Section Step Table")
 
@@ -22,7 +22,7 @@ _NUMBERED = listed("Appendix Chart Exhibit Figure Finding Query Section Step Tab
 def mark_context(tokens: list[Token], table: Table) -> list[Token]:
     """Each such number becomes a word, whose key the bound column must know like any other."""
     tokens = _mark_percentile(_every_for_none(mark_ranks(tokens), table), table)
-    tokens = _mark_losses(tokens)
+    tokens = mark_idioms(tokens, table)
     tokens = [token for at, token in enumerate(tokens) if not _counts_remarks(tokens, at, table)]
     used: set[str] = set()
     # In "over 1,000 orders were over R$1,000" only the last is the threshold.
@@ -44,7 +44,7 @@ def edge(tokens: list[Token], at: int) -> str:
         if low < 0 or low + 2 >= len(tokens):
             continue
         ends = tokens[low], tokens[low + 2]
-        if all(end.quantity or end.key[:2] in _BOUNDS for end in ends):
+        if all(end.quantity or end.key[:2] in BOUNDS for end in ends):
             opened = low > 0 and tokens[low - 1].word == "between"
             if tokens[low + 1].word in ("-", "–") or (opened and tokens[low + 1].word == "and"):
                 return side
@@ -78,7 +78,7 @@ def _every_for_none(tokens: list[Token], table: Table) -> list[Token]:
     if not first.negated or first.key[1:] not in table.keys or len(figures) != 1:
         return tokens
     ((figure, quantity),) = figures
-    if quantity.hedge not in _BOUNDS:
+    if quantity.hedge not in BOUNDS:
         return tokens
     flipped = replace(figure, quantity=replace(quantity, hedge=NEGATED[quantity.hedge]))
     every = replace(first, word="every", key="every", negated=False)
@@ -90,7 +90,7 @@ def _mark_percentile(tokens: list[Token], table: Table) -> list[Token]:
     figures = [(at, token.quantity) for at, token in enumerate(tokens) if token.quantity]
     for (at, share), (end, bound) in reversed(list(pairwise(figures))):
         side = HEDGES.get(tokens[end - 1].word, bound.hedge)
-        if share.kind != "percent" or side not in _BOUNDS or share.hedge in _BOUNDS:
+        if share.kind != "percent" or side not in BOUNDS or share.hedge in BOUNDS:
             continue
         rank = f"{share.value if '<' in side else 100 - share.value:g}"
         tail = SUPERLATIVES.get(tokens[at - 1].word, 0) if at else 0
@@ -99,15 +99,6 @@ def _mark_percentile(tokens: list[Token], table: Table) -> list[Token]:
             keys = (rank, "median" if rank == "50" else "percentile")
             named = [replace(tokens[at], quantity=None, word=key, key=key) for key in keys]
             tokens = [*tokens[: at - abs(tail)], *named, *tokens[at + 1 :]]
-    return tokens
-
-
-def _mark_losses(tokens: list[Token]) -> list[Token]:
-    """What "costs two stars" states is a loss, and no price."""
-    for at, (verb, figure) in enumerate(pairwise(tokens)):
-        is_score = figure.quantity and "score" in keys_of(tokens[at + 2 : at + 3])
-        if is_score and verb.word.endswith(("cost", "costs")):
-            tokens[at] = replace(verb, word="lost", key="change")
     return tokens
 
 
@@ -144,7 +135,12 @@ def _top_key(tokens: list[Token], at: int, table: Table) -> str | None:
 def _threshold_key(tokens: list[Token], at: int, table: Table) -> str | None:
     """ "More than R$1,000", where the query has `> 1000`."""
     quantity = tokens[at].quantity
-    if not quantity or (operator := edge(tokens, at) or quantity.hedge) not in _BOUNDS:
+    if not quantity:
+        return None
+    # "543 sellers make 80% of sales", where a running share is cut at 0.8.
+    is_of_money = quantity.kind == "percent" and keys_of(noun_phrase(tokens[at + 2 :])) & MONEY
+    is_running = bool(is_of_money) and any("cumulative" in c.subject for c in table.conditions)
+    if (operator := edge(tokens, at) or quantity.hedge or "<=" * is_running) not in BOUNDS:
         return None
     values = [quantity.value, quantity.value / 100][: 1 + (quantity.kind == "percent")]
     counts = quantity.is_bare and keys_of(tokens[at + 1 : at + 2]) & words.ENTITIES
@@ -152,8 +148,11 @@ def _threshold_key(tokens: list[Token], at: int, table: Table) -> str | None:
         if counts and condition.subject & MONEY:
             continue
         mine, theirs = quantity.unit, condition.unit
-        size = mine.size / theirs.size if mine and theirs else 1
-        for value in values:
+        sizes = [mine.size / theirs.size if mine and theirs else 1]
+        # "Within a week" is `d <= 7`, if a column's name speaks of weeks or days.
+        if mine and not theirs and mine.name == "week" and table.lexicon & {"week", "day"}:
+            sizes.append(7)
+        for value, size in product(values, sizes):
             if (key := threshold_key(operator, value * size)) in condition.keys:
                 return key
     recipe = table.recipes[0]
@@ -169,9 +168,19 @@ def _equality_key(tokens: list[Token], at: int, table: Table) -> str | None:
         for condition in table.conditions:
             part = words.keys(condition.part[0]) if condition.part else frozenset()
             # "One" is no figure, so it must be caught here when the query has another number.
-            is_rival = not tokens[at].quantity and any(k[0] == "=" for k in condition.keys)
-            if (key in condition.keys or is_rival) and is_beside(
-                tokens, at, condition.subject | part
+            is_rival = not tokens[at].quantity and any(k[0] in "=>" for k in condition.keys)
+            subjects = [condition.subject | part]
+            # `n = 1` does not say what `n` counts, but `one_order_sellers` does.
+            if not tokens[at].quantity:
+                subjects += [
+                    words.keys(after)
+                    for measure in table.measures
+                    if condition in measure.recipe.conditions
+                    for before, after in pairwise(measure.atoms)
+                    if before in ("one", "single", "multi", "multiple")
+                ]
+            if (key in condition.keys or is_rival) and any(
+                is_beside(tokens, at, subject) for subject in subjects
             ):
                 return key
     return None

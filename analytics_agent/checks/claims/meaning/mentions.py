@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from analytics_agent.checks.claims.meaning.labels import find_labels
 from analytics_agent.checks.claims.prose import periods, words
+from analytics_agent.checks.claims.prose.quantities import Quantity
 from analytics_agent.checks.claims.prose.tokens import Token, keys_of
-from analytics_agent.checks.claims.results.conditions import threshold_key
+from analytics_agent.checks.claims.results.conditions import BOUNDS, passes, threshold_key
 from analytics_agent.checks.claims.results.dimensions import Dimension
 from analytics_agent.checks.claims.results.table import Table
 
@@ -46,7 +47,8 @@ def _is_cut(token: Token, mention: Token) -> bool:
     opens_inside, ends_inside = token.start < mention.start, mention.end < token.end
     if quantity := token.quantity:
         is_signed = token.text[0] in "<>≤≥"
-        return (opens_inside and not is_signed) or (ends_inside and not quantity.unit)
+        is_band = quantity.currencies and not quantity.hedge and token.end < mention.end
+        return (opens_inside and not (is_signed or is_band)) or (ends_inside and not quantity.unit)
     return (
         " " in token.word and (opens_inside or ends_inside) and len(mention.text) < len(token.text)
     )
@@ -56,10 +58,8 @@ def _by_meaning(tokens: list[Token], dimension: Dimension, table: Table) -> Iter
     meanings = dimension.meanings
     for token in tokens:
         quantity = token.quantity
-        key = threshold_key(quantity.hedge, quantity.value) if quantity else token.key
-        if key in meanings and not (
-            quantity and quantity.unit and dimension.units - {quantity.unit}
-        ):
+        key = _band_key(quantity, dimension) if quantity else token.key
+        if key in meanings:
             rows = dimension.having(meanings[key])
         elif key and words.opposite(key) in meanings:
             rows = table.rows - dimension.having([*meanings[words.opposite(key)], ""])
@@ -69,24 +69,55 @@ def _by_meaning(tokens: list[Token], dimension: Dimension, table: Table) -> Iter
         yield Token(token.text, token.start, token.end, rows={dimension.name: rows})
 
 
+def _band_key(quantity: Quantity, dimension: Dimension) -> str:
+    """ "Within a week" is `<=7` where the labels are in days."""
+    unit, others = quantity.unit, dimension.units - {quantity.unit}
+    if not (unit and others):
+        return threshold_key(quantity.hedge, quantity.value)
+    other, *more = dimension.units
+    if more or other.family != unit.family:
+        return ""
+    return threshold_key(quantity.hedge, quantity.value * unit.size / other.size)
+
+
 def _by_number(
     sentence: str, tokens: list[Token], dimension: Dimension, table: Table
 ) -> list[Token]:
     """ "5-star", "a score of 5" and "first class" name a row only beside the column's own word."""
     found = list(tokens)
+    # Beside a count of orders, it is the items that tell `items_in_order`.
+    counted = frozenset().union(*(m.alias for m in table.measures if m.is_count)) & words.ENTITIES
+    keys = dimension.keys - counted - {"count"} or dimension.keys
     for at, token in enumerate(tokens):
+        if rows := _past_bound(tokens, at, dimension, keys, table):
+            found[at] = Token(token.text, token.start, token.end, rows={dimension.name: rows})
         label = whole_number(token)
-        if label is None or token.rows:
+        is_bound = any(other.word in ("than", "least") for other in tokens[max(0, at - 2) : at])
+        if label is None or token.rows or (is_bound and token.word in ("one", "single")):
             continue
         is_code = len(token.text) >= 4 and token.text in dimension.rows and not token.period
         is_decade = sentence.startswith("s", token.end)
-        if is_code or (
-            label in dimension.rows and (is_decade or is_beside(tokens, at, dimension.keys))
-        ):
+        if is_code or (label in dimension.rows and (is_decade or is_beside(tokens, at, keys))):
             rows = dimension.having([token.text if is_code else label])
             rows = table.rows - rows if token.negated else rows
             found[at] = Token(token.text, token.start, token.end, rows={dimension.name: rows})
     return found
+
+
+def _past_bound(
+    tokens: list[Token], at: int, dimension: Dimension, keys: frozenset[str], table: Table
+) -> frozenset[int]:
+    """The rows of "4 stars or more", where the labels are numbers and no column is about them."""
+    quantity, keys = tokens[at].quantity, keys - words.ENTITIES or keys
+    if not quantity or quantity.hedge not in BOUNDS or quantity.kind != "plain":
+        return frozenset()
+    labels = [label for label in dimension.rows if label]
+    is_scale = table.is_complete and all(map(str.isdecimal, labels))
+    is_measured = any(keys & measure.names for measure in table.measures)
+    is_converted = quantity.unit and quantity.unit not in dimension.units
+    if is_measured or is_converted or not (is_scale and is_beside(tokens, at, keys)):
+        return frozenset()
+    return dimension.having([n for n in labels if passes(int(n), quantity.hedge, quantity.value)])
 
 
 def whole_number(token: Token) -> str | None:
@@ -95,7 +126,7 @@ def whole_number(token: Token) -> str | None:
         return f"{quantity.value:.0f}" if quantity.is_whole else None
     if token.word in ("one", "single"):
         return "1"
-    return token.key.lstrip("!") if token.key.lstrip("!").isdecimal() else None
+    return digits if (digits := token.key.lstrip("!=")).isdecimal() else None
 
 
 def is_beside(tokens: list[Token], at: int, keys: frozenset[str]) -> bool:

@@ -39,7 +39,8 @@ class Rank:
 
     def fits_extreme(self, measure: Measure) -> bool:
         """Whether it asks for what a `max` or `min` column holds."""
-        return ("max" if self.sign(measure) > 0 else "min") in measure.names
+        end = "max" if self.sign(measure) > 0 else "min"
+        return self.places == range(1) and end in measure.names
 
 
 def rank_claims(clause: Clause) -> list[Rank]:

@@ -65,7 +65,9 @@ def word_before(token: Token, tokens: list[Token]) -> str:
     while before and (
         before[-1].word in _PASSED_OVER or (before[-1].period and not before[-1].rows)
     ):
-        before.pop()
+        # "Higher in Texas" is said of Texas, unlike "higher than in Texas".
+        if before.pop().word == "in" and before and before[-1].word in comparing.COMPARATIVES:
+            return "in"
     if [other.word for other in before[-2:]] in (
         ["compared", "to"],
         ["relative", "to"],

@@ -278,6 +278,8 @@ def _share_marks(text: str, low: Quantity, high: Quantity) -> tuple[Quantity, Qu
 def _hedged(text: str, quantity: Quantity) -> tuple[int, Quantity]:
     if before := _HEDGE.search(text, max(0, quantity.start - 28), quantity.start):
         return before.start(), replace(quantity, hedge=units.HEDGES[before[1].lower()])
-    if after := _TRAILING.match(text, quantity.end):
+    after = _TRAILING.match(text, quantity.end)
+    # More stars are better, but more days may be worse.
+    if after and (quantity.is_bare or not after[1].endswith(("better", "worse"))):
         return quantity.start, replace(quantity, hedge=units.TRAILING_HEDGES[after[1]])
     return quantity.start, quantity

@@ -26,6 +26,7 @@ _PIECE = re.compile(
     rf"(?P<ordinal>\d+(?=(?:st|nd|rd|th)\b)\w\w|(?:#|No\. ?)\d+)|{words.ATOM.pattern}"
     r"|(?P<mark>[,;:()–—→]|(?<!\S)-(?!\S)|(?<=§)[-/](?=§))"
 )
+_HOLIDAY = re.compile(r"Black Friday|Cyber Monday|(?:Christmas|New Year's) (?:Day|Eve)")
 _TRAILING = re.compile("|".join(rf"\b{p}\b(?! than)" for p in TRAILING_HEDGES if p != "+"))
 _PLURAL = re.compile(r"(?:[^s'’]s|\b(?:men|women|people|children))$", re.IGNORECASE)
 _PASSED_OVER = plain.GRAMMAR | {"single", "get", "got", "make", "made", "place", "placed", "arrive"}
@@ -56,6 +57,10 @@ class Token:
         return bool(self.rows or self.period)
 
     @property
+    def is_plural(self) -> bool:
+        return bool(_PLURAL.search(self.text))
+
+    @property
     def is_verb(self) -> bool:
         return self.key in words.VERB_KEYS or self.word in plain.AUXILIARIES
 
@@ -72,7 +77,7 @@ def noun_phrase(tokens: list[Token]) -> list[Token]:
         if not (token.is_content or token.is_mention) or (found and (token.is_verb or compares)):
             break
         found.append(token)
-        if _PLURAL.search(token.text):
+        if token.is_plural:
             break
     return found[:-1] if found[1:] and found[-1].word.endswith("ed") else found
 
@@ -82,6 +87,9 @@ def tokenize(sentence: str) -> list[Token]:
     scales = list(_RATING_SCALE.finditer(text))
     for match in scales:
         text = _blank(text, *match.span("top" if match["top"] else 0), " ")
+    # A date's name adds nothing to the date.
+    if _HOLIDAY.search(text) and any("day" in period for *_, period in find_periods(text)):
+        text = _HOLIDAY.sub(_hidden, text)
     tokens = []
     for start, end, period in find_periods(text):
         if not _is_count(text, start, end):

@@ -8,8 +8,9 @@ from functools import lru_cache
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
 from analytics_agent.checks.claims.vocabulary.units import ORDINALS, UNITS
 
-ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
+ATOM = re.compile(r"\d+(?:[.,]\d+)*|(?![A-Z]{1,2}\$)[^\W\d_]+(?:['’][^\W\d_]+)?")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_UNDONE = re.compile(r"un(\w+ed|paid|sold)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w[^sui])s$|(?<=\w{3}er)(?:y|ies)$")
 
 
@@ -70,6 +71,10 @@ def key(word: str) -> str:
         return str(ORDINALS[word])
     if word in plain.GRAMMAR:
         return word
+    if word not in _BY_WORD and (undone := _UNDONE.fullmatch(word)):
+        done = key(undone[1])
+        if done in _TABLES and done != "change":
+            return opposite(done)
     return _BY_WORD.get(word) or _BY_STEM.get(stems := _stems(word), stems)
 
 

@@ -82,6 +82,16 @@ def _is_all_there(selection: Selection, table: Table) -> bool:
     return bool(named) and all(name in named for name in groups)
 
 
+def _ranking(topic: Topic, measure: Measure) -> Measure:
+    """In "the top shop made $9K from 70 orders", it is the top shop by money."""
+    table = topic.table
+    for host in () if topic.ranks else filter(ranks.rank_claims, topic.clause.earlier):
+        fitting = [other for other in table.measures if other.factor(host.quantity)]
+        meant = Topic(host, table, topic.around).best_named(fitting)
+        return meant[0] if len(meant) == 1 else measure
+    return measure
+
+
 def selections(topic: Topic, measure: Measure) -> Iterator[Selection]:
     """The rows that the words name or, where they leave that open, those that a rank picks."""
     clause, table, selection = topic.clause, topic.table, topic.selection
@@ -92,7 +102,7 @@ def selections(topic: Topic, measure: Measure) -> Iterator[Selection]:
         if (
             is_open
             and ranks.is_of_rows(rank, table)
-            and (picked := ranks.pick(rank, measure, selection.rows, table))
+            and (picked := ranks.pick(rank, _ranking(topic, measure), selection.rows, table))
         ):
             yield selection.narrowed(PICKED, picked)
             if not selection.named:

@@ -99,7 +99,7 @@ def _held(
         return
     if quantity.kind == "multiple":
         factor *= not _is_reversed(topic, measure)
-    elif gap and (measure.is_change or "subtract" in measure.operations):
+    elif gap and (measure.is_change or _is_own_gap(topic, measure, sides)):
         factor *= gap.sign(measure) * (-1 if measure.is_fall else 1)
         if _is_reversed(topic, measure) and gap.word not in comparing.MOVEMENTS:
             factor *= 0 if quantity.kind == "percent" else -1
@@ -111,6 +111,13 @@ def _held(
         if len(selection.rows) == 1 and (found := amount(measure, selection, topic.table)):
             value = found.value * factor
             yield Reading(abs(value) if gap and gap.is_gap else value, [found], selection)
+
+
+def _is_own_gap(topic: Topic, measure: Measure, sides: tuple[Selection, Selection] | None) -> bool:
+    """A delivery time is a difference of dates, but "2 days slower in May" compares two rows."""
+    subtracted = (measure.recipe.sides or (frozenset(), frozenset()))[1]
+    is_between_rows = sides and measure.unit and subtracted.isdisjoint(topic.said)
+    return "subtract" in measure.operations and not is_between_rows
 
 
 def _held_rows(

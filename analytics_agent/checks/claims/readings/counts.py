@@ -54,6 +54,9 @@ def _counts_rows(clause: Clause, table: Table) -> bool:
         return not (table.dimensions or table.calendar.is_weekly or has_durations)
     if quantity.unit or any(m.is_count and noun & (m.names | m.entities) for m in table.measures):
         return False
+    # In "900 one-star ratings" the ratings are of one row, and are not the rows.
+    if any(d.name in t.rows and noun & d.keys for t in clause.noun for d in table.dimensions):
+        return False
     kinds = table.row_counter.lexicon | words.PEOPLE_KEYS if table.is_listing else frozenset()
     return bool(noun & kinds.union(*(dimension.keys for dimension in table.dimensions)))
 
@@ -80,7 +83,8 @@ def _is_test_of(bound: Clause, count: Clause, table: Table) -> bool:
 def _passing(topic: Topic) -> Reading | None:
     """The rows that pass the figure's bound, with the cell that does so most narrowly."""
     table, quantity, selection = topic.table, topic.quantity, topic.selection
-    meant = topic.best_named([measure for measure in table.measures if measure.factor(quantity)])
+    fitting = [m for m in table.measures if m.factor(quantity) and not (topic.counts and m.percent)]
+    meant = topic.best_named(fitting)
     # With a second dimension a row is no whole state.
     if len(meant) != 1 or len(table.dimensions) + bool(table.calendar.parts) > 1:
         return None

@@ -11,18 +11,22 @@ from analytics_agent.checks.claims.results.measures import Measure
 
 
 def levels(topic: Topic, measure: Measure, selection: Selection) -> Iterator[Reading]:
-    clause, factor = topic.clause, measure.factor(topic.quantity)
+    clause, table, factor = topic.clause, topic.table, measure.factor(topic.quantity)
     if factor is None:
         return
     is_mean = clause.says("average") and measure.is_additive and not measure.percent
     is_of_each = clause.says("each", "every", "both") and not (
         is_mean or clause.says("across", "total")
     )
+    # What holds of each named row's mean or rate holds of them together.
+    is_rate = measure.percent and "average" in measure.operations
+    if selection.named and table.is_complete and (measure.is_centre or is_rate):
+        is_of_each = is_of_each or not measure.is_additive
     if len(selection.rows) > 1 and (clause.is_range or is_of_each):
         yield from _extreme(topic, measure, selection, factor)
         return
     is_bounds = clause.is_range and not clause.edge and not selection.named
-    found = amount(measure, selection, topic.table)
+    found = amount(measure, selection, table)
     if not found or (is_bounds and not measure.names & {"min", "max"}):
         return
     value, size = found.value * factor, len(found.rows)

@@ -38,7 +38,10 @@ def _named(measure: Measure, keys: frozenset[str]) -> bool:
 
 def _rate(topic: Topic, top: Amount, bottom: Amount, selection: Selection) -> Iterator[Reading]:
     base = keys_of(topic.clause.after("of", "to"))
-    telling = top.measure.names - bottom.measure.names
+    tests = {*top.measure.recipe.conditions} - {*bottom.measure.recipe.conditions}
+    telling = (top.measure.names - bottom.measure.names).union(
+        *(v for c in tests for v in c.voices)
+    )
     if top.measure.is_count != bottom.measure.is_count or topic.clause.says("including"):
         return
     # Where no column is named as the base, a count is a part of the larger count.

@@ -13,6 +13,10 @@ from analytics_agent.checks.claims.vocabulary.units import UNITS, Unit
 from analytics_agent.checks.query import syntax
 
 NEGATED = {"=": "<>", "<>": "=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
+BOUNDS = (">", ">=", "<", "<=")
+_TALLIES = frozenset({"score", "count", "installment"})
+"""In such a column 0 and 1 are numbers, not no and yes."""
+_STARS = range(1, 6)
 _DEADLINES = words.all_keys(concepts.DEADLINES)
 _SEXES = set(concepts.SEXES.values())
 _PARTS = {"year": "year", "quarter": "quarter", "month": "month", "hour": "hour"}
@@ -48,13 +52,17 @@ class Condition:
         return self.subject.union(*self.voices)
 
     def as_essence(self) -> "Condition":
-        """As what a rate is the rate of, which is never routine."""
+        """As what a rate is the rate of, or a count picks out, which is never routine."""
         voices = self.voices or tuple(frozenset([key]) for key in self.subject - words.ENTITIES)
         return replace(self, voices=voices, routine=False)
 
 
 def threshold_key(operator: str, value: float) -> str:
     return f"{operator}{value:.12g}"
+
+
+def passes(number: float, operator: str, bound: float) -> bool:
+    return "<=>"[1 + (number > bound) - (number < bound)] in operator
 
 
 def value_voices(value: str, column: frozenset[str]) -> list[frozenset[str]]:
@@ -157,10 +165,11 @@ def _choice(
 def _equality(text: str, column: frozenset[str], value: str, positive: bool) -> Condition:
     voices = value_voices(value, column)
     if value.replace(".", "", 1).isdecimal():
-        voices = [*(voices if value in "01" else []), frozenset([threshold_key("=", float(value))])]
+        is_flag = value in "01" and column.isdisjoint(_TALLIES)
+        voices = [*(voices if is_flag else []), frozenset([threshold_key("=", float(value))])]
         if value == "1" and column <= {"count", "order"}:
             voices.append(frozenset(["!repeat"]))
-        if value in "01" and len(column) == 1 and column <= words.CONCEPT_KEYS - {"score", "count"}:
+        if is_flag and len(column) == 1 and column <= words.CONCEPT_KEYS:
             column = frozenset()
     elif value.lower() in concepts.FLAGS:
         column = frozenset()
@@ -185,7 +194,10 @@ def _bound(text: str, left: exp.Expr, operator: str, right: exp.Expr) -> Iterato
             subject = column | _subject(right) | _DEADLINES
             yield Condition(text, subject, tuple(frozenset([key]) for key in keys))
         else:
-            yield Condition(text, column | _subject(right), routine=True)
+            # Joins and the order of dates only tidy; `freight > price` picks.
+            measured = column & words.MEASURES - {"deliver"} if operator in BOUNDS else ()
+            voices = tuple(frozenset([key]) for key in sorted(measured))
+            yield Condition(text, column | _subject(right), voices, routine=not voices)
     elif extent := _extent(left, value):
         edge = extent[operator in (">", "<=")]
         is_start = ">" in operator
@@ -204,9 +216,7 @@ def _bound(text: str, left: exp.Expr, operator: str, right: exp.Expr) -> Iterato
 def _threshold(text: str, left: exp.Expr, operator: str, value: float) -> Condition:
     column = _subject(left)
     if (part := _part(left)) and part in _PART_VALUES:
-        sides = {"<": -1, "=": 0, ">": 1}
-        wanted = {sides[sign] for sign in operator}
-        passing = frozenset(n for n in _PART_VALUES[part] if (n > value) - (n < value) in wanted)
+        passing = frozenset(n for n in _PART_VALUES[part] if passes(n, operator, value))
         return Condition(
             text, column, (frozenset([threshold_key("=", len(passing))]),), part=(part, passing)
         )
@@ -215,10 +225,13 @@ def _threshold(text: str, left: exp.Expr, operator: str, value: float) -> Condit
     shift = {">": 1, ">=": -1, "<": -1, "<=": 1}[operator]
     keys = [threshold_key(operator, value), threshold_key(other, value + shift)]
     keys += [threshold_key(other, value)] * (value >= 100)
-    keys += ["repeat"] * (">1" in keys)
+    keys += ["repeat", "multiple"] * (">1" in keys) + ["=1"] * ("<=1" in keys)
     if "age" in column and value <= 21:
         keys.append("adult" if ">" in operator else "child")
     if value == 0 and column & {"late"} and ">" not in operator:
         keys += ["!late", "early"]
     voices = tuple(frozenset([key]) for key in keys)
-    return Condition(text, column, voices, keys[0] == ">0", left.find(exp.AggFunc) is not None)
+    on_groups = left.find(exp.AggFunc) is not None
+    if "score" in column and value in _STARS and not on_groups:
+        voices += (frozenset(f"={n}" for n in _STARS if passes(n, operator, value)),)
+    return Condition(text, column, tuple(filter(None, voices)), keys[0] == ">0", on_groups)

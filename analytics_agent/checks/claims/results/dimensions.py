@@ -87,7 +87,7 @@ class Dimension:
     @cached_property
     def units(self) -> frozenset[Unit]:
         """Those that its name, its inputs and its first labels speak of."""
-        said = self.keys.union(*map(words.atoms, islice(self.rows, _FEW_LABELS)))
+        said = self.keys.union(self.recipe.keys, *map(words.atoms, islice(self.rows, _FEW_LABELS)))
         return frozenset(UNITS[word] for word in said if word in UNITS)
 
     def having(self, labels: Sequence[str]) -> frozenset[int]:

@@ -22,8 +22,8 @@ _FUNCTION_NAMES = words.all_keys(["round", "column", "coalesce", "cont", "disc",
 _INTERVAL = re.compile(r"(?:(-?\d+) days? ?)?(?:([+-]?)(\d+):(\d\d):([\d.]+))?")
 _COUNTED = ENTITIES | words.PEOPLE_KEYS | {"count"}
 _PERCENT = frozenset({"pct", "percent", "percentage", "pp"})
-_QUANTILES = {"decile": "10%", "quintile": "20%", "quartile": "25%"}
-_TOP_SHARE = re.compile(rf"(top|bottom) (\d+(?: (?:pct|percent)(?= ))?|{'|'.join(_QUANTILES)})")
+QUANTILES = {"decile": "10%", "quintile": "20%", "quartile": "25%"}
+_TOP_SHARE = re.compile(rf"(top|bottom) (\d+(?: (?:pct|percent)(?= ))?|{'|'.join(QUANTILES)})")
 _DIVISORS = {86_400: "day", 3600: "hour", 60: "minute"}
 
 
@@ -59,7 +59,7 @@ class Measure:
             self.atoms[-1] = "minutes"
             self.alias -= {"min"}
         if part := _TOP_SHARE.search(" ".join(self.atoms)):
-            size = _QUANTILES.get(part[2]) or re.sub(r" \w+", "%", part[2])
+            size = QUANTILES.get(part[2]) or re.sub(r" \w+", "%", part[2])
             self.alias |= {f"{part[1]} {size}"}
 
     @cached_property
@@ -70,7 +70,7 @@ class Measure:
     def names(self) -> frozenset[str]:
         """The keys by which a sentence picks it among the other columns."""
         found = self.alias | self.operations & STATISTICS
-        if self.operations & {"divide"}:
+        if "divide" in self.operations and comparing.SUPERLATIVES.keys().isdisjoint(self.atoms):
             found -= {"max", "min"} - self.alias
         if "window" in self.operations and self.percent:
             found |= {"share"}
@@ -150,6 +150,8 @@ class Measure:
     def is_money(self) -> bool:
         if "count" in self.operations and not self.operations & {"total", "divide"}:
             return False
+        if "average" in self.operations and self.recipe.conditions and not self.recipe.inputs:
+            return False  # The mean of a test is a rate, whatever it tests.
         is_tally = self.alias & ENTITIES and self.is_whole and "amount" not in self.alias
         keys = self.alias if is_tally else self.alias | self.recipe.inputs
         return bool(self.currencies or keys & concepts.MONEY or keys >= {"payment", "amount"})
@@ -165,6 +167,8 @@ class Measure:
     def is_change(self) -> bool:
         if "deviation" in self.operations:
             return False
+        if "lost" in self.atoms and self.operations & {"total", "count"} and not self.recipe.sides:
+            return False  # `sum(price) AS lost_revenue` is a plain total.
         if "change" in self.alias or {"lag", "subtract"} <= self.operations:
             return True
         windows = {(c.start, c.end) for c in self.recipe.conditions if c.start or c.end}
@@ -182,6 +186,8 @@ class Measure:
         operations, recipe = self.operations, self.recipe
         if self.currencies or self._named_unit or "correlation" in self.alias | operations:
             return 0
+        if operations == {"count"}:
+            return 0
         is_ratio = not operations.isdisjoint({"divide", "average"})
         is_scaled = 100 in recipe.literals
         is_small = all(value is None or abs(value) <= 1 for value in self.values)
@@ -193,7 +199,8 @@ class Measure:
             if "divide" in operations or (is_small and not is_scaled):
                 return 100
             return 0 if "subtract" in operations or self.alias & concepts.MONEY else 1
-        is_fraction = (is_ratio or recipe.opaque) and is_small and not self.is_whole
+        is_fraction = is_ratio or recipe.opaque or "r squared" in self.alias
+        is_fraction = is_fraction and is_small and not self.is_whole
         return 100 if is_fraction or ("divide" in operations and "change" in self.alias) else 0
 
     @cached_property
@@ -283,7 +290,8 @@ class Measure:
             rate = self.percent and not (
                 self.is_money and self.percent == 100 and not self.alias & {"share"}
             )
-            return None if other or rate or self.is_count or self.unit else self.scale
+            is_tally = self.is_count or self.operations == {"average", "count"}
+            return None if other or rate or is_tally or self.unit else self.scale
         if stated := quantity.unit:
             if self.unit:
                 return self.unit.size / stated.size if self.unit.family == stated.family else None

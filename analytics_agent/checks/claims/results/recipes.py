@@ -30,6 +30,7 @@ _OPERATIONS: dict[type[exp.Expr], str] = {
     **dict.fromkeys((exp.Variance, exp.VariancePop), "variance"),
     **dict.fromkeys((exp.Rank, exp.DenseRank, exp.RowNumber, exp.Ntile), "rank"),
 }
+_SUMMARIES = frozenset({"average", "total", "median", "percentile"})
 _NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d*)?(?:e[+-]?\d+)?(?!\w)", re.IGNORECASE)
 _SQL_IN_PYTHON = re.compile(r"""("{3}|'{3}|"|')\s*((?:select|with)\b.*?)\1""", re.I | re.DOTALL)
 _DROPS_ROWS = re.compile(
@@ -200,7 +201,8 @@ class _Tracer:
             for arm in block.subqueries.get(id(node), ()):
                 self._block(arm)
         for ref in block.refs(predicate):
-            self.recipe.keys |= _keys(term.node for term in ref.definitions())
+            nodes = [term.node for term in ref.definitions()]
+            self.recipe.keys |= _keys(nodes) | {"average" for n in nodes if n.find(exp.Avg)}
 
     def _value(self, term: Term, whole: bool = False) -> None:
         block, node = term.block, syntax.bare(term.node)
@@ -253,6 +255,8 @@ class _Tracer:
             operations.add(node.this.name.lower())
         elif isinstance(node, exp.TimestampTrunc | exp.DateTrunc):
             operations.add(node.text("unit").lower())
+        elif isinstance(node, exp.Max | exp.Min) and operations & _SUMMARIES:
+            return  # A mean of maxima is no extreme.
         elif type(node) in _OPERATIONS:
             operations.add(_OPERATIONS[type(node)])
 
@@ -272,8 +276,11 @@ class _Tracer:
         known = len(recipe.conditions)
         for condition in found.conditions:
             self._condition(term.block, condition)
-        if isinstance(found.call, exp.Avg) and not found.filter:
-            recipe.conditions[known:] = [c.as_essence() for c in recipe.conditions[known:]]
+        is_rate = isinstance(found.call, exp.Avg) and not found.filter
+        recipe.conditions[known:] = [
+            c.as_essence() if is_rate or (isinstance(found.call, exp.Count) and not c.voices) else c
+            for c in recipe.conditions[known:]
+        ]
         if isinstance(found.call, exp.PercentileCont | exp.PercentileDisc):
             share = float(syntax.number(found.call.this) or 0)
             recipe.operations.add("median" if share == 0.5 else "percentile")
@@ -297,12 +304,14 @@ def _keys(nodes: Iterable[exp.Expr]) -> frozenset[str]:
 
 
 def _bounds(case: exp.Case) -> dict[str, str]:
-    """Only the first branch, and the ELSE of the only branch, have just one bound."""
-    first, *others = case.args["ifs"]
-    default = None if others else case.args.get("default")
+    """Only the first branch, and the ELSE after steps in one direction, have just one bound."""
+    branches = case.args["ifs"]
+    first, last = branches[0], branches[-1]
+    is_stepped = len({(type(b.this), b.this.args.get("this")) for b in branches}) == 1
+    default = case.args.get("default") if is_stepped else None
     found: dict[str, str] = {}
-    for positive, branch in ((True, first.args["true"]), (False, default)):
-        conditions = list(read_conditions(first.this, positive))
+    for test, positive, branch in ((first, True, first.args["true"]), (last, False, default)):
+        conditions = list(read_conditions(test.this, positive))
         if branch and (label := syntax.string(branch)) and len(conditions) == 1:
             found |= {key: label for key in conditions[0].keys if key[0] in "<>"}
     return found

@@ -72,7 +72,9 @@ class Table:
         name, type_name = self.result.columns[position], self.result.types[position]
         recipe = self.recipes[position]
         if times := column_periods(name, cells, recipe):
-            is_edge = recipe.operations & {"min", "max"} or {"first", "last"} & {*words.atoms(name)}
+            ends = recipe.operations & {"min", "max"} or {"first", "last"} & {*words.atoms(name)}
+            # The month of each customer's first order labels a cohort.
+            is_edge = bool(ends) and not recipe.is_key
             (self.dates if is_edge else self._times).append(times)
             self._label_positions += [] if is_edge else [position]
         elif _is_measure(name, type_name, cells, recipe):

@@ -44,7 +44,8 @@ def _unsaid(measure: Measure, said: frozenset[str]) -> list[str]:
 def _is_of_prices(topic: Topic, measure: Measure) -> bool:
     said = keys_of(topic.clause.head) & (concepts.MONEY | {"total", "amount", "average"})
     is_sum = "total" in measure.operations and measure.operations.isdisjoint({"count", "average"})
-    return said == {"price"} and is_sum and "price" not in measure.alias
+    is_share = measure.is_share and keys_of(topic.clause.base) & measure.alias
+    return said == {"price"} and is_sum and not ("price" in measure.alias or is_share)
 
 
 def _other_money(topic: Topic, measure: Measure) -> Iterator[str]:
@@ -62,7 +63,7 @@ def _asks_for_extreme(topic: Topic, measure: Measure) -> bool:
     clause, is_max = topic.clause, "max" in measure.names
     if clause.is_range:
         return clause.is_upper_end == is_max
-    if clause.says(*(("max", "high", "up") if is_max else ("min", "low"))):
+    if clause.says(*(("max", "high", "up") if is_max else ("min", "low", "start", "starting"))):
         return True
     claimed = [*topic.ranks, *(r for other in clause.earlier[:1] for r in ranks.rank_claims(other))]
     return any(rank.fits_extreme(measure) for rank in claimed)

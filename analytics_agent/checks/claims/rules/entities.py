@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from analytics_agent.checks.claims.meaning.topic import Topic
 from analytics_agent.checks.claims.prose import words
-from analytics_agent.checks.claims.prose.tokens import Token, keys_of
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of, noun_phrase
 from analytics_agent.checks.claims.prose.words import ENTITIES, knows
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import UNSPECIFIC
@@ -28,6 +28,7 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
     if measure.is_money and counts and "count" not in measure.operations:
         yield f"{name} is computed from money, and counts nothing"
     tested = frozenset().union(*(condition.keys for condition in measure.recipe.conditions))
+    tested |= measure.recipe.keys if tested and not measure.recipe.opaque else set()
     valued = topic.near & MONEY - {"pay", "spend"}
     if not _entities(clause.base[-1:]):
         valued |= keys_of(clause.base) & {"amount", "spend"}
@@ -42,6 +43,11 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
     for key in counted | _entities(clause.after("per")):
         if not knows(known, key) and known & ENTITIES:
             yield f"{name} is not about {key}s"
+    if measure.names & {"max", "min"} and (grain := measure.recipe.grain & ENTITIES):
+        for rank in topic.ranks:
+            ranked = _entities(noun_phrase(rank.after)) - measure.alias
+            if any(not knows(grain, key) for key in ranked):
+                yield f"{name} is the extreme among {' or '.join(sorted(grain))}s"
     if from_counts:
         wanted = counted or (_entities(topic.subject) if measure.is_count else frozenset())
         yield from _counts_other(wanted, reading, is_percent)

@@ -20,6 +20,7 @@ def unsaid_filter(topic: Topic, reading: Reading) -> Iterator[str]:
     said = keys_of(topic.clause.sentence).union(
         topic.said, topic.around.heard, map(words.opposite, reading.implied)
     )
+    said -= {"sell"} - reading.measure.lexicon  # "We sold" says no test of a price.
     # "Orders placed" and "all orders" take in the unfinished ones that a routine filter drops.
     is_of_all = reading.is_level and reading.measure.is_count and topic.clause.says(*_UNFILTERED)
     for measure in reading.measures:
@@ -61,8 +62,22 @@ def _is_in_name(condition: Condition, measure: Measure, topic: Topic, said: froz
     rivals = sum(other.subject == condition.subject for other in recipe.conditions)
     if recipe.sides and rivals > 1:
         return True
+    # "5 stars" is only a part of `score >= 4`, whatever the column is called.
+    if any(key[0] == "=" and voice - {key} for voice in condition.voices for key in voice & said):
+        return False
+    is_shared = _is_shared(condition, topic)
+    # Beside `card_payments`, "card" is the query's own word for `type = 'credit_card'`.
+    named = frozenset().union(*(other.alias for other in topic.table.measures))
+    if is_shared and any(voice & named & said - ENTITIES for voice in condition.voices):
+        return True
     telling = measure.alias - UNSPECIFIC - ENTITIES - recipe.inputs - words.all_keys(recipe.tables)
-    telling -= condition.subject - said
+    # "Instalments" can say `installments > 1`, but "score" cannot say `score = 1`.
+    is_choice = all(key[0] == "=" for voice in condition.voices for key in voice)
+    telling -= condition.subject if is_choice else condition.subject - said
     telling |= measure.alias & words.all_keys(plain.QUALITIES | plain.SOME)
-    telling -= words.MEASURES if _is_shared(condition, topic) else {"revenue", "sell"}
+    telling -= words.MEASURES if is_shared else {"revenue", "sell"}
+    # The "late" of `late_orders` stands for the test of lateness, and not for the state too.
+    for other in recipe.conditions if is_shared else ():
+        if other.subject != condition.subject and not other.routine:
+            telling = telling - other.keys if _is_shared(other, topic) else frozenset()
     return any(is_said(key, said) for key in telling)

@@ -94,7 +94,8 @@ def _wrong_grain(
     else:
         wrong = [] if measure.is_change or coverage.is_bounded else unknown
     for before, token in pairwise([clause.figure, *clause.own]):
-        if before.word in _PICKING and token.word in wrong:
+        is_rate = before.word in ("a", "per") and not parts and token.word in {*unknown} - {"year"}
+        if is_rate or (before.word in _PICKING and token.word in wrong):
             return f"{before.text} {token.text}"
         if token.word in _NEWEST and not (
             parts or table.dates or measure.period or coverage.is_bounded

@@ -7,16 +7,18 @@ from itertools import pairwise
 from analytics_agent.checks.claims.meaning.clauses import Clause
 from analytics_agent.checks.claims.meaning.topic import Topic
 from analytics_agent.checks.claims.prose import words
-from analytics_agent.checks.claims.prose.tokens import Token
+from analytics_agent.checks.claims.prose.tokens import Token, keys_of
 from analytics_agent.checks.claims.prose.words import ENTITIES, knows
 from analytics_agent.checks.claims.readings.amounts import Reading
 from analytics_agent.checks.claims.results.measures import FORMAL
 from analytics_agent.checks.claims.vocabulary import comparing, concepts, listed, plain
+from analytics_agent.checks.claims.vocabulary.units import UNITS
 
 _ALWAYS_KNOWN = words.PLAIN_KEYS | ENTITIES | {"amount", *concepts.GENERIC} - {"distinct"}
 _NOUN_ENDING = re.compile(r"(\w{4,})(er|ment)s?")
 _CLAUSE_BREAKS = listed(": ; — – , but")
 _RESTRICTING = listed("in for from among at on of during with by to")
+_DENYING = words.all_keys(plain.DENYING)
 _PERFECT = listed("has have had")
 _AFTER_PREDICATE = listed(", : ; — – ( at with")
 
@@ -86,6 +88,7 @@ def _preamble(topic: Topic) -> list[Token]:
         token
         for at, token in enumerate(head[:end])
         if (at == 0 or token.text.islower())
+        and not token.word.endswith("est")
         and (stands_alone or (at > verb and token.key not in words.CONCEPT_KEYS))
         and _RESTRICTING.isdisjoint(other.word for other in head[max(0, at - 3) : at])
     ]
@@ -114,6 +117,8 @@ def _is_part_of_name(token: Token, clause: Clause, lexicon: frozenset[str]) -> b
     """Names run words together, as `unitprice` and `pclass` do."""
     if token.key in concepts.MARKED or token.negated:
         return False
+    if (unit := UNITS.get(token.word)) and unit.name in lexicon:
+        return True
     # "Spenders" spend and "treatment" treats.
     if (root := _NOUN_ENDING.fullmatch(token.word)) and (
         knows(lexicon, key := words.key(root[1])) or (root[2] == "ment" and key in words.VERB_KEYS)
@@ -129,21 +134,39 @@ def _is_idle(token: Token, clause: Clause, is_named: bool) -> bool:
     """Whether an unknown word is an adverb, or a verb or verdict on a column that is named."""
     if token.word.endswith("ly") and len(token.word) > (6 if token.text.islower() else 8):
         return True
-    if not is_named or not token.text.islower() or token not in clause.head[1:]:
+    is_telling = token.key in _DENYING or token.word.endswith("est")
+    if is_telling or not is_named or not token.text.islower():
+        return False
+    if token not in clause.head[1:]:
         return False
     at = clause.head.index(token)
     before, after = clause.head[at - 1], clause.head[at + 1 :]
-    if not after and before.word in ("a", "an"):
-        return True
-    if after and after[0].word in _AFTER_PREDICATE and not token.word.endswith("ed"):
+    is_last = not after or after[0].word in _AFTER_PREDICATE
+    if before.word in ("a", "an"):
+        return not after or (is_last and any(t.is_verb for t in clause.head[:at]))
+    if after and is_last and not token.word.endswith("ed"):
         return any(other.word in plain.AUXILIARIES for other in clause.head[max(0, at - 2) : at])
+    return _is_verb(token, before, after, clause)
+
+
+def _is_verb(token: Token, before: Token, after: list[Token], clause: Clause) -> bool:
+    """Whether it stands where only the clause's verb can: after the subject, before the object."""
     # A verb that the vocabulary lacks may hold the direction of a change.
-    may_point = clause.preposition == "by" or clause.quantity.kind == "points"
-    has_verb = any(t.is_verb and t.word not in _PERFECT for t in clause.head)
-    is_verb = token.word.endswith(("ed", "s")) and not (may_point or has_verb)
-    follows_subject = (
-        before.is_content
-        or bool(before.rows)
-        or (before.word in _PERFECT and token.word.endswith("ed") and bool(after))
-    )
-    return is_verb and follows_subject and not any(t.is_content or t.rows for t in after)
+    may_point = clause.preposition in ("by", "from", "to") or clause.quantity.kind == "points"
+    if may_point or any(t.is_verb and t.word not in _PERFECT for t in clause.head):
+        return False
+    if before.word in _PERFECT:
+        follows_subject = token.word.endswith("ed") and bool(after)
+    elif before.word in ("we", "they") or (before.is_content and before.is_plural):
+        # In "customers save $9" it is the verb alone that says what the money is.
+        follows_subject = not clause.quantity.currencies or bool(
+            keys_of(clause.own) & words.MEASURES
+        )
+    else:
+        follows_subject = token.word.endswith(("ed", "s")) and bool(
+            before.is_content or before.rows
+        )
+    # In "orders flagged in Texas total 5M" it picks some orders.
+    has_object = after and after[0].word in plain.ARTICLES | {"us"}
+    names_more = any((t.is_content and t.word != "up") or t.rows for t in after)
+    return follows_subject and bool(has_object or not names_more)

@@ -11,12 +11,14 @@ MOVEMENTS = _signed(
     """up rise rises rose risen rising grow grows grew grown growing growth increase increases
     increased increasing gain gains gained climb climbs climbed climbing jump jumps jumped jumping
     surge surged soared spike spiked expanded rebounded rallied uplift lift improve improves
-    improved improvement appreciated soar soars spikes surges rebound rebounds leapt leaped""",
+    improved improvement appreciated soar soars spikes surges rebound rebounds leapt leaped
+    ballooned swelled bounced_back""",
     """down fall falls fell fallen falling drop drops dropped dropping decline declines declined
     declining decrease decreases decreased decreasing shrink shrinks shrank shrunk dip dips dipped
     slide slides slip slips plunge plunges tumble tumbles sink sinks collapsed
     slid slipped slump slumped plunged plummeted tumbled sank contracted contraction reduced
-    reduction lost lose loses loss eased worsened deteriorated depreciated""",
+    reduction lost lose loses loss eased worsened deteriorated depreciated dwindled
+    softened""",
 )
 COMPARATIVES = _signed(
     """more higher greater larger bigger longer heavier older taller wider deeper slower warmer
@@ -37,10 +39,10 @@ SUPERLATIVES = _signed(
     steepest sharpest
     warmest hottest priciest strongest busiest best top peak peaked peaks peaking leading leader
     leads led lead dominant dominates tops topped maximum max record_high all_time_high
-    a_record new_high number_one winner main most_active""",
+    a_record new_high high_of number_one winner main most_active happiest""",
     """least fewest lowest smallest shortest lightest youngest shallowest fastest quickest coldest
     cheapest weakest quietest rarest worst bottom bottomed trough minimum min record_low
-    new_low""",
+    new_low low_of""",
 )
 # "Twice as cheap" compares as "cheaper" does.
 LESSER = {
@@ -55,7 +57,7 @@ JUDGEMENTS = listed(
 SPEEDS = listed("faster fastest quicker quickest slower slowest")
 PEAKS = listed(
     """a_record peak peaked peaks peaking bottomed trough record_high record_low all_time_high
-    new_high new_low"""
+    new_high new_low high_of low_of"""
 )
 YEAR_ON_YEAR = listed("yoy year_over_year year_on_year")
 # These speak of size, whatever else the sentence measures.

@@ -6,12 +6,12 @@ A key that starts with `!` is the opposite of the key without it.
 from analytics_agent.checks.claims.vocabulary import listed
 
 MEASURES = {
-    "revenue": "revenue sales turnover gmv takings receipts merchandise_value top_line",
+    "revenue": "revenue rev sales turnover gmv takings receipts merchandise_value top_line",
     "spend": "spend spent spending outlay expenditure",
     "earn": "earn earnings grossed",
     "amount": "amount value worth money",
     "pay": "pay paid",
-    "price": "price priced fare",
+    "price": "price priced fare price_tag",
     "cost": "cost expense cogs",
     "charge": "charge bill billed billing",
     "fee": "fee",
@@ -30,7 +30,7 @@ MEASURES = {
     "salary": "salary wage compensation",
     "income": "income",
     "bonus": "bonus",
-    "score": "score rating ratings rated star satisfaction csat",
+    "score": "score rating ratings rated star satisfaction csat happiest",
     "mass": "mass weight weigh heavy heavier heaviest lighter lightest",
     "length": "length long longer longest short shorter shortest",
     "height": "height tall taller tallest",
@@ -41,7 +41,7 @@ MEASURES = {
     "age": "age aged old older oldest young younger youngest",
     "duration": "duration runtime lead_time turnaround lasted lasts",
     "wait": "wait",
-    "deliver": "deliver delivery arrive arrival",
+    "deliver": "deliver delivery arrive arrival reach_the_customer",
     "sell": "sell sold",
     "r squared": "r2 r_2 r_squared rsquared",
     "rmse": "rmse root_mean_squared_error root_mean_square_error",
@@ -70,17 +70,19 @@ ENTITIES = {
 }
 
 TRAITS = {
-    "late": """late lateness delay overdue tardy behind_schedule past_due later_than miss missed
-        after_estimate after_the_estimate after_their_estimate after_the_promised
+    "late": """late lateness delay overdue tardy overshoot behind_schedule past_due later_than
+        miss missed after_estimate after_the_estimate after_their_estimate after_the_promised
         past_the_estimate""",
     "!late": """on_time ontime punctual on_schedule by_the_estimate by_the_promised
-        within_the_estimate""",
+        within_the_estimate on_or_before""",
     "early": "early ahead_of_schedule earlier_than before_the_estimate ahead_of_the_estimate",
     "repeat": """repeat returning reorder repurchase again came_back come_back comes_back
         more_than_once at_least_twice second_order 2nd_order second_purchase 2nd_purchase
         second_time another_order another_purchase more_than_one_order multiple_orders loyal""",
     "!repeat": "one_time one_off only_once just_once exactly_once",
-    "new": "new first_time",
+    "multiple": "multiple multi several",
+    "holdout": "holdout test_set test_data validation_set",
+    "new": "new first_time acquire acquisition",
     "cancel": "cancel cancellation",
     "refund": "refund chargeback",
     "return": "return",
@@ -148,14 +150,14 @@ RELATED = {
         "fee": "cost freight charge commission",
         "cost": "price freight charge fee spend ticket",
         "price": "cost",
-        "ticket": "price amount revenue total",
+        "ticket": "price amount revenue total item",
         "salary": "pay income",
         "sell": f"{_MONEY} item order",
         "margin": "profit",
         "profit": "margin",
         "return": "repeat refund change",
         "refund": "return",
-        "length": "duration deliver wait day hour minute second millisecond distance",
+        "length": "duration deliver wait day hour minute second millisecond distance installment",
         "duration": "length deliver wait day hour minute second millisecond",
         "wait": "deliver duration",
         "deliver": "late !late",
@@ -165,9 +167,12 @@ RELATED = {
         "adult": "age",
         "review": "score",
         "model": "fit",
+        "variance": "r_squared",
+        "holdout": "test",
         "order": "invoice",
         "shipment": "order deliver",
-        ">=2": "repeat",
+        ">1": "multiple",
+        ">=2": "repeat multiple",
         "item": "product track",
         "product": "item",
         "typical": "median average",
@@ -179,7 +184,7 @@ MARKED = frozenset(TRAITS) | listed(
     """freight profit margin discount tax tip commission budget forecast bonus
     median deviation variance percentile correlation cumulative"""
 )
-NARROW = MARKED | listed("charge fee cost typical >=2")
+NARROW = MARKED | listed("charge fee cost typical >1 >=2")
 MONEY = listed(
     """revenue spend earn pay price cost ticket freight profit discount tax tip commission
     budget salary income bonus"""
@@ -188,6 +193,7 @@ MONEY = listed(
 EXTRAS = listed("freight tax tip commission")
 # Where less is better.
 UNWELCOME = listed("late cancel refund churn fail fraud !survive missing cost freight wait error")
+SETBACKS = listed("cancel refund return churn fraud fail")
 ROLES = listed("customer seller employee patient student member")
 # Nouns for whoever the rows are about, if the query names nobody else.
 PEOPLE = listed(

@@ -15,6 +15,11 @@ NEGATIONS = listed(
     """not no non never without excluding except outside other_than apart_from neither nor cannot
     didn't don't doesn't wasn't weren't isn't aren't hasn't haven't hadn't"""
 )
+# These turn a statement over as a negation does, so they are never idle.
+DENYING = listed(
+    """abandon avoid cease deny exclude forget forgot forgo ignore neglect omit owe refuse reject
+    skip stop waive waste withhold"""
+)
 AUXILIARIES = listed("is are was were be been being has have had having do does did can")
 PRONOUNS = listed("it its they their this that these those he she")
 # What follows one of these remarks on a figure, and does not define it.
@@ -38,35 +43,35 @@ GRAMMAR = (
 VERBS = listed(
     """account accumulate achieve add add_up address admit affect aim amass amount_to analyse
     analyze anchor answer appear assign associate attend attract attribute award base became become
-    began begin believe belong boast book boost bought break_down bring brought build built buy
-    calculate call came capture carry carry_out center centre check chip_in choose chose claim clock
-    close cluster collect come command compare complete comprise compute concentrate confirm
+    began begin believe belong boast book boost bother bought break_down bring brought build built
+    buy calculate call came capture carry carry_out center centre check chip_in choose chose claim
+    clock close cluster collect come command compare complete comprise compute concentrate confirm
     consider consist constitute contain continue contrast contribute correspond cover create cross
-    cut deal demonstrate depend describe deserve differ display draw draw_in drew drive drove emerge
-    emit employ end end_up enjoy enrol enroll equal equate exhibit exist experience explain extend
-    face feature feel fetch file fill find finish fix flew fluctuate fly focus follow form found
-    fulfil fulfill garner gather gave generate get give given go go_on goes gone got handle happen
-    held help highlight hire hit hold host hover identify illustrate imply include indicate invest
-    investigate involve issue join justify keep kept know land launch learn leave left level_off
-    lift link list listen live locate log look made made_up maintain make make_up manage mark matter
-    measure mention monitor move multiply name need notch note notice observe occur offer open
-    operate opt originate outline own pass perform pick pick_up place plateau play pocket point_to
-    post prefer prioritise prioritize process produce prove provide publish pull push put rack_up
-    raise rake ran range rank reach read receive recommend record recruit register release rely
-    remain rent report represent require reside respond result reveal round_out run said sat saw say
-    screen secure see seem seen select send sent serve set settle shift shine ship show shown sign
-    sign_up sit skew span split spread stand stand_out start stay stem stood stream stretch struggle
-    study submit suffer suggest sum_up summarise summarize support survey swing tackle take take_up
-    taken tally tell tend think thrive tie tied took took_up trade translate travel treat try turn
-    turn_out undergo use used vary verify want warrant watch went win wind_up won work work_out
-    write written yield"""
+    cut deal demonstrate depend describe deserve differ display draw draw_in drew drive drove eat_up
+    emerge emit employ end end_up enjoy enrol enroll equal equate exhibit exist experience explain
+    extend face feature feel fetch file fill find finish fix flew fluctuate fly focus follow form
+    found fulfil fulfill garner gather gave generate get give given go go_on goes gone got handle
+    happen held help highlight hire hit hold host hover identify illustrate imply include indicate
+    invest investigate involve issue join justify keep kept know land launch learn leave left
+    level_off lift link list listen live locate log look made made_up maintain make make_up manage
+    mark matter measure mention monitor move multiply name need notch note notice observe occur
+    offer open operate opt originate outline own pass perform pick pick_up place plateau play pocket
+    point_to post prefer prioritise prioritize process produce prove provide publish pull push put
+    qualify rack_up raise rake ran range rank reach read receive recommend record recruit redeem
+    register release rely remain rent report represent require reside respond result reveal
+    round_out run said sat saw say screen secure see seem seen select send sent serve set settle
+    shift shine ship show shown sign sign_up sit skew span split spread stand stand_out start stay
+    stem stood stream stretch struggle stuck study submit suffer suggest sum_up summarise summarize
+    support survey swing tackle take take_up taken tally tell tend think thrive tie tied took
+    took_up trade translate travel treat try turn turn_out undergo use used vary verify want warrant
+    watch went win wind_up won work work_out write written yield"""
 )
 NOUNS = listed(
     """action activity adoption analysis area backbone base baseline basis benchmark bottom_line
     breakdown bulk business case catalog catalogue category challenge channel chart choice chunk
     city class cohort company comparison concentration concern conclusion context contrast
-    contributor country course data database dataset date day demand distribution door doorstep
-    driver effect effort end engagement engine entry everything evidence example exception
+    contributor country course coverage data database dataset date day demand distribution door
+    doorstep driver effect effort end engagement engine entry everything evidence example exception
     experience experiment fact factor favorite favourite figure file finding firm fleet footprint
     goods group half headline heavyweight high highlight history home hub impact indicator
     initiative insight instance issue kind kpi laggard level library lifetime line lion logistics

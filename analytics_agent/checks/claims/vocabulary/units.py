@@ -41,6 +41,7 @@ _UNITS: dict[str, dict[str, float]] = {
     },
     "speed": {"km/h kmh kph": 1, "mph": 1.609344, "m/s": 3.6},
     "data": {"byte bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
+    "text": {"character characters char chars": 1},
     "energy": {"wh": 1, "kwh": 1e3, "mwh": 1e6, "gwh": 1e9},
     "volume": {"ml": 0.001, "litre litres liter liters": 1},
     "celsius": {"celsius °c": 1},
@@ -133,8 +134,9 @@ TRAILING_HEDGES = {
     phrase: hedge
     for hedge, phrases in {
         ">=": """+ or_more or_higher or_above or_older or_over or_longer
-            and_over and_above and_older""",
-        "<=": "or_less or_fewer or_lower or_below or_younger or_under and_under and_below",
+            or_better and_up and_over and_above and_older""",
+        "<=": """or_less or_fewer or_lower or_below or_younger or_under or_worse
+            and_under and_below""",
     }.items()
     for phrase in listed(phrases)
 }
