@@ -1,6 +1,7 @@
 """Words that mean something else beside their neighbours: "spend 9 days", "upper quartile"."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from analytics_agent.checks.claims.prose import words
 from analytics_agent.checks.claims.prose.tokens import Token, keys_of
@@ -8,6 +9,7 @@ from analytics_agent.checks.claims.results.measures import QUANTILES
 from analytics_agent.checks.claims.results.table import Table
 from analytics_agent.checks.claims.vocabulary import listed
 from analytics_agent.checks.claims.vocabulary.concepts import SETBACKS
+from analytics_agent.checks.claims.vocabulary.plain import GRAMMAR
 
 _LOSING = listed("lost lose loses losing")
 _GAINING = listed("added adds gained gains")
@@ -51,6 +53,9 @@ def _verb(tokens: list[Token], at: int, table: Table) -> str | None:
         return None
     if verb.key == "spend" and quantity.unit and quantity.unit.family == "time":
         return "took"
+    phrase = takewhile(lambda token: token.word not in GRAMMAR, tokens[at + 2 : at + 5])
+    if verb.key == "earn" and quantity.is_bare and keys_of(phrase) & words.ENTITIES:
+        return "got"
     is_active = not tokens[at - 1].is_verb and verb.word in ("delivered", "delivers")
     return "brought" if is_active and quantity.currencies else None
 

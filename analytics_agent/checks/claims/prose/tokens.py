@@ -125,6 +125,8 @@ def _is_count(text: str, start: int, end: int) -> bool:
     after = re.match(r" ([a-z]+s|people|men|women|children)\b", text[end : end + 30])
     if before in ("in", "for", "during", "since", "the", "our", "than", "vs"):
         return False
+    if text.endswith("% of ", 0, start):
+        return False
     if after and after[1] not in plain.GRAMMAR and words.key(after[1]) not in words.VERB_KEYS:
         return bool(before) or words.key(after[1]) != "revenue"
     return before in ("was", "were", "is", "are", "at", "reached", "totalled", "totaled") and not (

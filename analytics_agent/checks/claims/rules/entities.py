@@ -25,7 +25,7 @@ def wrong_entity(topic: Topic, reading: Reading) -> Iterator[str]:
     counted = _counted(topic)
     is_number = "count" in topic.near - measure.alias and not topic.quantity.currencies
     counts = is_number or counted - {"payment"}
-    if measure.is_money and counts and "count" not in measure.operations:
+    if measure.is_money and counts and measure.operations.isdisjoint({"count", "correlation"}):
         yield f"{name} is computed from money, and counts nothing"
     tested = frozenset().union(*(condition.keys for condition in measure.recipe.conditions))
     tested |= measure.recipe.keys if tested and not measure.recipe.opaque else set()
