@@ -1,5 +1,6 @@
 """The command line: parse, call, show. Each command is the module of its name."""
 
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -41,6 +42,8 @@ def build_app(names: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # numpy's threads would spin on PostgreSQL's cores, and we give them nothing large to multiply.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Only the command that is asked for is imported, so that `serve` starts fast.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:

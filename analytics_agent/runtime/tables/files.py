@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 UPLOADED = "uploaded:"
 """Starts the path of a source that lies under our home, not in the workspace."""
 
-_PARALLEL_LOADS = min((os.cpu_count() or 1) + 1, 4)
+_PARALLEL_LOADS = min(max(os.cpu_count() or 1, 2), 4)
 _PROGRESS_SECONDS = 0.2
 
 
