@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import anyio
 import mcp.types
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.stdio import stdio_server
 from pydantic_core import from_json
 
 from analytics_agent import runtime, tracing
@@ -19,6 +20,7 @@ from analytics_agent.records import MAX_REPLY_BYTES
 from analytics_agent.server.access import Access
 from analytics_agent.server.prompts import add_prompts
 from analytics_agent.server.resources import add_resources
+from analytics_agent.server.stdio import wire
 from analytics_agent.server.tool import Attached, Tool
 from analytics_agent.server.tools import TOOLS
 from analytics_agent.settings import NAME
@@ -56,6 +58,12 @@ class AnalyticsServer(MCPServer[None]):
         self._tools = {tool.name: tool for tool in TOOLS}
         add_resources(self, access)
         add_prompts(self)
+
+    async def run_stdio_async(self) -> None:
+        server = self._lowlevel_server
+        with wire() as files:
+            async with stdio_server(*files) as (reading, writing):
+                await server.run(reading, writing, server.create_initialization_options())
 
     async def list_tools(self) -> list[mcp.types.Tool]:
         listed = [tool.listed(self.access.settings) for tool in self._tools.values()]
