@@ -112,17 +112,17 @@ class DockerSandbox:
 
 async def _hand_over(job: Job, channel: Channel) -> None:
     """Send the code and wait for it to begin, since a slow start is not the code's time."""
-    printed = bytearray()
     with suppress(TimeoutError, asyncio.IncompleteReadError, ConnectionError):
         async with asyncio.timeout(_START_SECONDS):
             await channel.send({"code": job.code})
-            header, _ = await channel.receive(printed.extend)
+            # What the code prints first may overtake the message that it has begun.
+            header, _ = await channel.receive(job.print)
             if header.kind == "started":
                 return
     raise AnalyticsError(
         Code.UNAVAILABLE,
         "The sandbox did not start. Check its memory setting, or run `analytics-agent sandbox "
-        f"build` again. {printed[-500:].decode(errors='replace')}".strip(),
+        f"build` again. {job.output[-500:].decode(errors='replace')}".strip(),
     )
 
 
